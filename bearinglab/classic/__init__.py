@@ -1,0 +1,1 @@
+"""The classic methods of vibration analysis, which the papers compare with."""
