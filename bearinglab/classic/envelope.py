@@ -1,0 +1,115 @@
+"""Envelope analysis: keep the band that the impacts ring, and ask how often it swells."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import fft
+from xarray import DataArray
+
+from bearinglab.classic.spectra import spectrum
+from bearinglab.signals import Band, check_band, checked, made_from
+
+EDGE = 0.1  # an edge of the filter is this share of the band's width, or of its own frequency if that is less
+
+
+def bandpass(x: DataArray, *, band: Band) -> DataArray:
+    """The part of `x` between two frequencies, at the same rate and with no delay. An edge may be 0 or `fs / 2`.
+
+    The gain is a half at each edge, and goes from 0 to 1 within 5% of the band's width on either side of it.
+
+    Examples
+    --------
+    >>> t = np.arange(2000) / 2000
+    >>> x = bl.signal(5 * np.sin(2 * np.pi * 50 * t) + np.sin(2 * np.pi * 300 * t), fs=2000)
+    >>> float(bl.spectrum(bl.bandpass(x, band=(200, 400))).idxmax())
+    300.0
+    """
+    x, fs = checked(x)
+    band = check_band(band, fs)
+    passed = _filtered(x.values, fs, band, fft.irfft)
+    if band[0] == 0:
+        passed += x.values.mean(axis=-1, keepdims=True)
+    return x.copy(deep=False, data=passed).assign_attrs(made_from(x, band=band))
+
+
+def envelope(x: DataArray, *, band: Band | None = None, squared: bool = False) -> DataArray:
+    """How strongly `x` swings about its mean at each moment, within `band`: the size of its analytic signal.
+
+    Examples
+    --------
+    >>> x = bl.signal(3 * np.cos(2 * np.pi * 200 * np.arange(2000) / 2000), fs=2000)
+    >>> round(float(bl.envelope(x).median()), 3)
+    3.0
+    """
+    x, fs = checked(x)
+    edges = (0, fs / 2) if band is None else check_band(band, fs)
+    size = _filtered(x.values, fs, edges, _analytic_size)
+    units = x.attrs.get("units")
+    if squared:
+        size, units = size**2, units and (f"{units}²" if units.isalpha() else f"({units})²")
+    settings = {} if band is None else {"band": edges}
+    result = x.copy(deep=False, data=size).rename("envelope")
+    result.attrs = made_from(x, long_name="envelope", units=units, squared=squared, **settings)
+    return result
+
+
+def envelope_spectrum(
+    x: DataArray,
+    *,
+    band: Band | None = None,
+    squared: bool = False,
+    window: int | None = None,
+    overlap: float = 0.9,
+    pad: int = 4,
+) -> DataArray:
+    """Amplitude spectrum of the envelope: a line at each rate at which `band` is struck.
+
+    `squared` is a setting of `envelope`; `window`, which averages, `overlap` and `pad` are those of `spectrum`.
+
+    Examples
+    --------
+    >>> x = bl.simulate.impacts(rate=100, resonance=3000, fs=12_000, duration=1)
+    >>> float(bl.envelope_spectrum(x, band=(2000, 4000)).idxmax())
+    100.0
+    """
+    return spectrum(envelope(x, band=band, squared=squared), window=window, overlap=overlap, pad=pad)
+
+
+def edge_gain(inside: np.ndarray, width: float) -> np.ndarray:
+    """A filter's gain at a distance `inside` its edge: half a cosine of that `width`. A sharp edge would ring."""
+    gain = (inside > 0).astype(float)
+    near = np.abs(inside) < width / 2
+    gain[near] = 0.5 + 0.5 * np.sin(np.pi * inside[near] / width)
+    return gain
+
+
+def _filtered(
+    samples: np.ndarray, fs: float, band: Band, invert: Callable[[np.ndarray, int], np.ndarray]
+) -> np.ndarray:
+    """Weight each row's spectrum, less its mean, by the filter's gain, and `invert` it."""
+    length, (low, high) = samples.shape[-1], band
+    if (high - low) * length < fs:
+        raise ValueError(
+            f"The band ({low:g}, {high:g}) Hz is narrower than the {fs / length:.3g} Hz that {length / fs:.3g} s of "
+            "signal can resolve. Widen it."
+        )
+    # An FFT joins the end to the start, and the joint would ring like an impact. Mirrored margins keep it away.
+    n_fft = fft.next_fast_len(length + length // 8, real=True)
+    margin = (n_fft - length) // 2
+    freq = fft.rfftfreq(n_fft, 1 / fs)
+    gain = np.ones_like(freq)
+    if low > 0:
+        gain *= edge_gain(freq - low, EDGE * min(high - low, low))
+    if high < fs / 2:
+        gain *= edge_gain(high - freq, EDGE * (high - low))
+    result = np.empty(samples.shape)
+    for row in np.ndindex(samples.shape[:-1]):
+        extended = np.pad(samples[row] - samples[row].mean(), (margin, n_fft - length - margin), mode="reflect")
+        result[row] = invert(gain * fft.rfft(extended), n_fft)[margin : margin + length]
+    return result
+
+
+def _analytic_size(lines: np.ndarray, n_fft: int) -> np.ndarray:
+    """The analytic signal has the positive frequencies doubled and the negative ones left out."""
+    lines[1 : (n_fft + 1) // 2] *= 2
+    return np.abs(fft.ifft(lines, n_fft))

@@ -1,0 +1,82 @@
+"""The 1/3-binary tree: the spectrum cut into 1, 2, 3, 4, 6, 8, 12, ... equal bands, called cells."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft
+from xarray import DataArray, Variable
+
+from bearinglab.classic.envelope import edge_gain
+from bearinglab.signals import Band, check_count, one_channel
+
+MAX_LEVELS = 12
+FEWEST_SAMPLES = 32  # in the envelope of the narrowest cell; fewer say nothing about its shape
+SETTLING = 8  # envelope samples at each end in which a filter still rings from the record's abrupt start and stop
+QUIET = 1e-10  # of the signal's power: below this a cell holds only rounding errors
+
+
+def tree(levels: int) -> list[int]:
+    """The number of cells in each row. Level `k` has `2**k`, and between two levels lies a row of thirds."""
+    return sorted([2**k for k in range(levels + 1)] + [3 * 2**k for k in range(levels - 1)])
+
+
+def checked_levels(levels: int | None, length: int, usual: int) -> int:
+    """`levels` if a signal of this length allows it; for `None`, the `usual` number or as many as it allows."""
+    if length < 4 * FEWEST_SAMPLES:
+        raise ValueError(f"The signal has {length} samples; splitting it into bands needs {4 * FEWEST_SAMPLES}.")
+    most = int(np.log2(length / FEWEST_SAMPLES)) - 1
+    levels = min(usual, most) if levels is None else levels
+    check_count("levels", levels, least=0, most=most, limit=f"a signal of {length:,} samples can fill")
+    check_count("levels", levels, least=0, most=MAX_LEVELS)
+    return levels
+
+
+def cell_coords(rows: list[int], fs: float) -> dict[str, Variable]:
+    """`level`, `low` and `high` of every cell, for rows of so many equal cells."""
+    count = np.repeat(rows, rows)
+    index = np.concatenate([np.arange(cells) for cells in rows])
+    return {
+        "level": Variable("cell", np.log2(count).round(1)),
+        "low": Variable("cell", fs / 2 * index / count, {"units": "Hz"}),
+        "high": Variable("cell", fs / 2 * (index + 1) / count, {"units": "Hz"}),
+    }
+
+
+def squared_envelopes(samples: np.ndarray, levels: int) -> Iterator[np.ndarray]:
+    """Row by row, the squared envelope of every cell, `(cell, time)`, for `samples` scaled to unit power.
+
+    One FFT serves the whole tree. The lines of a cell, transformed back by themselves, are its complex envelope,
+    already shifted to zero frequency and decimated, so every row costs about one short FFT of the signal.
+    """
+    whole = 3 * 2 ** (levels + 3)  # so that each cell, and an eighth of it, is a whole number of lines
+    n_lines = whole * fft.next_fast_len(-(-len(samples) // (2 * whole)), real=True)
+    unit = ((samples - samples.mean()) / samples.std()).astype(np.float32)
+    lines = np.pad(fft.rfft(unit, 2 * n_lines)[:-1] / len(samples), n_lines // 8)
+    for cells in tree(levels):
+        width = n_lines // cells
+        skirt = width // 8  # neighbours overlap, so that a resonance on their border is lost to neither
+        position = np.arange(-skirt, width + skirt) + 0.5
+        gain = edge_gain(np.minimum(position, width - position), 2 * skirt).astype(np.float32)
+        bands = sliding_window_view(lines[n_lines // 8 - skirt :], len(gain))[::width][:cells]
+        envelopes = fft.ifft(bands * gain, norm="forward", overwrite_x=True)
+        end = len(gain) * len(samples) // (2 * n_lines)
+        yield np.abs(envelopes[:, SETTLING : end - SETTLING]) ** 2 + np.float32(QUIET)
+
+
+def best_band(score: DataArray) -> Band:
+    """The band, `(low, high)` in Hz, of the cell with the highest score.
+
+    Examples
+    --------
+    >>> x = bl.simulate.impacts(rate=30, resonance=3500, fs=12_000, duration=1)
+    >>> noisy = x + np.random.default_rng(0).normal(scale=2 * float(x.std()), size=x.shape)
+    >>> low, high = bl.best_band(bl.kurtogram(noisy)["kurtosis"])
+    >>> low < 3500 < high
+    True
+    """
+    if not isinstance(score, DataArray) or not {"low", "high"} <= set(score.coords):
+        raise ValueError('best_band takes one score per cell, such as bl.kurtogram(x)["kurtosis"].')
+    score = one_channel(score, "cell")
+    best = np.nanargmax(score.values)
+    return float(score["low"].values[best]), float(score["high"].values[best])
