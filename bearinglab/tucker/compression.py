@@ -1,0 +1,110 @@
+"""The low-rank step (eq. 6): a truncated higher-order SVD, one mode after another.
+
+Arrays here have the modes (freq, time, slice), where a slice is one segment of one channel, and a factor has one
+component to a row: the transpose of the paper's.
+"""
+
+from collections.abc import Iterator
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import as_strided, sliding_window_view
+from scipy.linalg import eigh
+
+from bearinglab.classic.spectrogram import BLOCK
+
+SPARE = (8, 8, 2)  # directions kept in each mode beyond the rank that will be fitted
+
+
+class Tucker(NamedTuple):
+    """A tensor as a small core, multiplied along each mode by a factor (eq. 1)."""
+
+    core: np.ndarray
+    factors: list[np.ndarray]
+
+
+def compress(tensor: np.ndarray, ranks: tuple[int, ...], *, overlap: int) -> tuple[Tucker, float]:
+    """An unconstrained Tucker form of `tensor / norm`, and that norm.
+
+    `tensor` is (channel, segment, time, freq). `overlap` frames in a row of a spectrogram are nearly the same.
+    """
+    frames, shifts = _distinct_frames(tensor)
+    step = overlap if shifts > 1 else 1
+    n_freq, n_time, n_slice = (rank + spare for rank, spare in zip(ranks, SPARE, strict=True))
+    scale = _scale(frames[..., ::step, :]) or _scale(frames)
+    if scale == 0:
+        raise ValueError("The tensor is zero everywhere, so there is nothing to decompose. Check the signal.")
+
+    spectral = _leading(sum(block.T @ block for _, block in _blocks(frames[..., ::step, :], scale)), n_freq)
+    reduced, energy = _reduce_frequencies(frames, scale, spectral)
+    length = tensor.shape[2]
+    norm = np.sqrt(sum(energy[..., shift : shift + length].sum(dtype=float) for shift in range(shifts)))
+
+    slices = np.moveaxis(sliding_window_view(reduced, length, axis=-1), -2, -3)  # (channel, segment, freq, time)
+    segmental = _leading(sum(block @ block.T for block in _slice_blocks(slices[..., ::step])), n_slice)
+    unfolded = np.empty((len(segmental) * len(spectral), length), np.float32)
+    start = 0
+    for block in _slice_blocks(slices):
+        mixed = (segmental @ block).reshape(len(unfolded), -1)
+        unfolded[:, start : start + mixed.shape[1]] = mixed
+        start += mixed.shape[1]
+
+    core = _leading(unfolded @ unfolded.T, n_time)
+    temporal = (core / np.float32(norm)) @ unfolded
+    core = core.reshape(len(core), len(segmental), len(spectral)).transpose(2, 0, 1)
+    return Tucker(core, [spectral, temporal, segmental]), float(norm * scale)
+
+
+def _distinct_frames(tensor: np.ndarray) -> tuple[np.ndarray, int]:
+    """The frames that are really in memory, and how many segments share them."""
+    channels, segments, length, bins = tensor.shape
+    if tensor.strides[1] != tensor.strides[2]:
+        return tensor, 1
+    # A step to the next segment is a step to the next frame: this is a view of one spectrogram per channel.
+    return as_strided(tensor, (channels, 1, length + segments - 1, bins), writeable=False), segments
+
+
+def _reduce_frequencies(frames: np.ndarray, scale: float, basis: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each frame's coordinates in `basis`, and its energy: the one pass over all of the tensor."""
+    reduced = np.empty((*frames.shape[:2], len(basis), frames.shape[2]), np.float32)
+    energy = np.empty(frames.shape[:3], np.float32)
+    for (channel, segment, times), block in _blocks(frames, scale):
+        np.matmul(basis, block.T, out=reduced[channel, segment, :, times])
+        energy[channel, segment, times] = np.vecdot(block, block)
+        if not (block.min() >= 0 and np.isfinite(energy[channel, segment, times]).all()):
+            _scale(block)
+    return reduced, energy
+
+
+def _blocks(frames: np.ndarray, scale: float) -> Iterator[tuple[tuple[int, int, slice], np.ndarray]]:
+    """A few frames at a time, in float32 and of a size near 1, and where they lie."""
+    rows = max(BLOCK // frames.shape[3], 256)
+    for channel, segment in np.ndindex(frames.shape[:2]):
+        for start in range(0, frames.shape[2], rows):
+            where = channel, segment, slice(start, start + rows)
+            yield where, (frames[where] * (1 / scale)).astype(np.float32, copy=False)
+
+
+def _slice_blocks(slices: np.ndarray) -> Iterator[np.ndarray]:
+    """A stretch of time at a time, with one slice to a row."""
+    count = int(np.prod(slices.shape[:-2]))
+    columns = ceil(2 * BLOCK / (count * slices.shape[-2]))
+    for start in range(0, slices.shape[-1], columns):
+        yield slices[..., start : start + columns].reshape(count, -1)
+
+
+def _leading(gram: np.ndarray, count: int) -> np.ndarray:
+    """The leading singular vectors of an unfolding, as rows, from its Gram matrix."""
+    size = len(gram)
+    return np.ascontiguousarray(eigh(gram, subset_by_index=(max(size - count, 0), size - 1))[1].T[::-1])
+
+
+def _scale(values: np.ndarray) -> float:
+    low, high = float(values.min()), float(values.max())
+    if not 0 <= low <= high < np.inf:
+        raise ValueError(
+            "The tensor has negative, missing or infinite values, and a nonnegative decomposition can take none. "
+            "Give amplitudes, not decibels, from a signal without gaps."
+        )
+    return high

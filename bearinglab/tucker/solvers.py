@@ -1,0 +1,98 @@
+"""The nonnegative step (section 3.1.3), and tensorly's plain decomposition to compare it with."""
+
+import numpy as np
+
+from bearinglab.tucker.compression import Tucker
+
+TINY = 1e-9  # entries stay above zero, from where a multiplicative update could never bring them back
+START_FRAMES = 1024
+START_SWEEPS = 60
+CORE_UPDATES = 5
+
+
+def fit_compressed(target: Tucker, ranks: tuple[int, ...], *, seed: int, sweeps: int) -> tuple[Tucker, list[float]]:
+    """Eq. 8: a nonnegative Tucker form of a compressed tensor of norm 1, and the error after each sweep."""
+    core, factors = _start(target, ranks, np.random.default_rng(seed))
+    # Updates need the long factors only through these small products.
+    grams = [_inner(factor, factor) for factor in factors]
+    crosses = [_inner(factor, basis) for factor, basis in zip(factors, target.factors, strict=True)]
+    errors = []
+    for _ in range(sweeps):
+        for mode in (1, 0, 2):
+            factor, basis, unfolded = factors[mode], target.factors[mode], _unfold(core, mode)
+            y_v = (unfolded @ _unfold(target.core, mode, crosses).T).astype(np.float32) @ basis
+            v_v = (unfolded @ _unfold(core, mode, grams).T).astype(np.float32)
+            _hals(factor, y_v, v_v)
+            grams[mode], crosses[mode] = _inner(factor, factor), _inner(factor, basis)
+        projected = _multiply(target.core, crosses)
+        numerator = np.maximum(projected, TINY**2)
+        for _ in range(CORE_UPDATES):
+            core *= numerator / _multiply(core, grams)  # Eq. 15
+        np.maximum(core, TINY * core.max(), out=core)
+        # |Y - fit|² = |Y|² - 2 <Y, fit> + |fit|², where |Y| = 1 includes all that the compression left out.
+        errors.append(max(1 - np.vdot(core, 2 * projected - _multiply(core, grams)), 0) ** 0.5)
+    return Tucker(core, factors), errors
+
+
+def fit_tensorly(tensor: np.ndarray, ranks: tuple[int, ...], *, seed: int, sweeps: int) -> tuple[Tucker, list[float]]:
+    """Eq. 5: the plain decomposition of a stored (freq, time, slice) tensor, whose values must be near 1."""
+    from tensorly.decomposition import non_negative_tucker_hals
+
+    (core, factors), errors = non_negative_tucker_hals(
+        tensor, list(ranks), n_iter_max=sweeps, init="random", random_state=seed, tol=0, return_errors=True
+    )
+    return Tucker(core, [factor.T for factor in factors]), errors
+
+
+def _hals(factor: np.ndarray, y_v: np.ndarray, v_v: np.ndarray) -> None:
+    """Update each component of `factor` in turn, with the others held still."""
+    for r, component in enumerate(factor):
+        if v_v[r, r] > TINY * v_v.max():
+            # Eq. 12. The paper's eq. 13 clips the step instead, so that no entry could ever fall.
+            np.maximum(component + (y_v[r] - v_v[r] @ factor) / v_v[r, r], TINY, out=component)
+
+
+def _start(target: Tucker, ranks: tuple[int, ...], rng: np.random.Generator) -> Tucker:
+    """Slices are much alike, so start from a matrix factorisation of a sample of the mean slice."""
+    spectral_basis, temporal_basis, segmental_basis = target.factors
+    mean = (target.core @ segmental_basis.mean(axis=1)) @ temporal_basis[
+        :, :: 1 + temporal_basis.shape[1] // START_FRAMES
+    ]
+    rank = max(ranks[:2])
+    spectral = rng.random((rank, spectral_basis.shape[1]), np.float32)
+    temporal = np.zeros((rank, mean.shape[1]), np.float32)
+    size = np.abs(mean).max()
+    mean = mean / size
+    for _ in range(START_SWEEPS):
+        _hals(temporal, spectral @ spectral_basis.T @ mean, spectral @ spectral.T)
+        _hals(spectral, temporal @ mean.T @ spectral_basis, temporal @ temporal.T)
+    strongest = np.argsort(-np.linalg.norm(spectral, axis=1) * np.linalg.norm(temporal, axis=1))
+    spectral = spectral[strongest] / spectral[strongest].max(axis=1, keepdims=True)
+    full = np.zeros((rank, temporal_basis.shape[1]), np.float32)
+    y_v = spectral @ spectral_basis.T @ (target.core @ segmental_basis.mean(axis=1)) / size @ temporal_basis
+    for _ in range(8):
+        _hals(full, y_v, spectral @ spectral.T)
+    slices = segmental_basis.shape[1]
+    segmental = 0.1 + (np.arange(slices) * ranks[2] // slices == np.arange(ranks[2])[:, None])
+    segmental /= segmental.sum(axis=0)
+    core = float(size) * (np.eye(*ranks[:2])[:, :, None] + 0.02 * rng.random(ranks))
+    return Tucker(core, [spectral[: ranks[0]], full[: ranks[1]], segmental.astype(np.float32)])
+
+
+def _inner(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    return np.vecdot(rows[:, None], others).astype(float)
+
+
+def _multiply(core: np.ndarray, matrices: list[np.ndarray]) -> np.ndarray:
+    """`core` multiplied along each of its three modes by a matrix."""
+    partial = matrices[1] @ core @ matrices[2].T
+    return (matrices[0] @ partial.reshape(len(core), -1)).reshape(-1, *partial.shape[1:])
+
+
+def _unfold(core: np.ndarray, mode: int, matrices: list[np.ndarray] | None = None) -> np.ndarray:
+    """`core` as a matrix with a row for each index of `mode`, after multiplying its other modes by `matrices`."""
+    second, third = (mode + 1) % 3, (mode + 2) % 3
+    core = core.transpose(mode, second, third)
+    if matrices:
+        core = matrices[second] @ core @ matrices[third].T
+    return core.reshape(len(core), -1)

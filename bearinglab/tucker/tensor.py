@@ -1,0 +1,114 @@
+"""From a signal to its spectrogram tensor (sections 3.2.1 and 3.2.2)."""
+
+from math import ceil
+from types import MappingProxyType
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from xarray import DataArray
+
+from bearinglab.classic.envelope import bandpass
+from bearinglab.classic.spectrogram import check_room, frame_axes, stft_amplitudes
+from bearinglab.signals import check_count, check_positive, checked, made_from, timeless_coords
+
+# The paper's settings for one channel. For two, it takes four segments of each.
+PAPER = MappingProxyType(
+    {"window": 63, "bins": 256, "length": 14_640, "segments": 8, "highpass": 1000, "hop": 1, "power": 1}
+)
+ROOMY = 2**24  # values in the spectrogram, 67 MB, past which the default hop grows
+
+
+def spectrogram_tensor(
+    x: DataArray,
+    *,
+    window: int = 63,
+    bins: int | None = None,
+    length: int | None = None,
+    segments: int | None = None,
+    highpass: float | None = None,
+    hop: int | None = None,
+    power: float = 0.5,
+) -> DataArray:
+    """The spectrograms of overlapping segments, stacked: |STFT| ** power over `(freq, time, segment[, channel])`.
+
+    Each segment starts one frame after the last, so the tensor is a read-only view of one spectrogram per channel.
+    `bl.spectrogram_tensor(x, **bl.tucker.PAPER)` gives the paper's.
+
+    Parameters
+    ----------
+    window
+        Samples in the Hann window. Keep it shorter than the time between impacts.
+    bins
+        Frequencies from 0 up to half the rate. By default twice as many as the window resolves.
+    length
+        Samples in a segment, which has one frame every `hop` of them. By default all there is.
+    segments
+        Segments of each channel. By default up to 8, within half a window, since they blur the patterns in time.
+    highpass
+        What lies below this many Hz is filtered out first; 0 keeps all. By default two cycles per window, since
+        anything slower makes the amplitudes flicker with its phase.
+    hop
+        Samples between frames. By default a sixteenth of the window, growing to a half for long signals.
+    power
+        The paper's is 1. The square root keeps a few large impacts from ruling the fit.
+
+    Examples
+    --------
+    >>> x = bl.signal(np.random.default_rng(0).normal(size=32_768), fs=25_600)
+    >>> dict(bl.spectrogram_tensor(x, **bl.tucker.PAPER).sizes)
+    {'freq': 256, 'time': 14640, 'segment': 8}
+    """
+    x, fs = checked(x)
+    if x.dims[:-1] not in ((), ("channel",)):
+        raise ValueError(f"The signal has dimensions {x.dims}; give (time) or (channel, time).")
+    n = x.sizes["time"]
+    channels = x.size // n
+    check_count("window", window, least=2, most=n, limit="the signal's length")
+    check_positive("power", power)
+    if length is not None:
+        check_count("length", length, least=2)
+    used = channels * (length or n)
+    if bins is None:  # a very long signal gives up spare bins before it gives up frames
+        bins = window + 1 if 4 * used <= ROOMY else max(ceil(window / 2), 2)
+    check_count("bins", bins, least=2)
+    hop = min(max(ceil(window / 16), ceil(used * bins / ROOMY)), window // 2) if hop is None else hop
+    check_count("hop", hop)
+    segments = int(np.clip(window // (2 * hop) + 1, 2, 8)) if segments is None else segments
+    check_count("segments", segments)
+    highpass = min(2 * fs / window, fs / 4) if highpass is None else highpass
+    if highpass != 0:
+        check_positive("highpass", highpass)
+    if highpass >= fs / 2:
+        raise ValueError(f"highpass={highpass:g} Hz leaves nothing: keep it below half the rate, {fs / 2:g} Hz.")
+    frames = _frames_per_segment(n, window=window, hop=hop, segments=segments, length=length)
+    check_room(channels, frames + segments - 1, bins)
+
+    amplitudes = np.empty((*x.shape[:-1], frames + segments - 1, bins), np.float32)
+    for channel in np.ndindex(x.shape[:-1]):
+        filtered = bandpass(x[channel], band=(highpass, fs / 2)) if highpass else x[channel]
+        stft_amplitudes(filtered.values, window=window, hop=hop, power=power, out=amplitudes[channel])  # Eq. 17, 18
+    # Eq. 16: frame t of segment s is frame t + s of the whole signal.
+    tensor = sliding_window_view(amplitudes, frames, axis=-2)
+    coords = {
+        **frame_axes(x, fs, window=window, hop=hop, frames=frames, bins=bins),
+        "segment": np.arange(1, segments + 1),
+        **timeless_coords(x),
+    }
+    units = f"{x.attrs['units']}^{power:g}" if power != 1 and "units" in x.attrs else x.attrs.get("units")
+    settings = {"window": window, "bins": bins, "length": length or frames * hop, "segments": segments, "hop": hop}
+    attrs = made_from(x, **settings, highpass=highpass, power=power, units=units)
+    stacked = DataArray(tensor, coords, (*x.dims[:-1], "segment", "freq", "time"), attrs=attrs)
+    return stacked.transpose("freq", "time", "segment", ...)
+
+
+def _frames_per_segment(n: int, *, window: int, hop: int, segments: int, length: int | None) -> int:
+    room = (n - window) // hop + 1 - (segments - 1)
+    if room < 2:
+        raise ValueError(
+            f"The signal's {n:,} samples are too few for window={window} and segments={segments} at hop={hop}, which "
+            f"need {window + segments * hop:,}. Use a shorter window, fewer segments or a longer signal."
+        )
+    if length is None:
+        return room
+    check_count("length", length, least=hop + 1, most=room * hop, limit="the window and segments leave of the signal")
+    return ceil(length / hop)
