@@ -1,6 +1,7 @@
 """The nonnegative step (section 3.1.3), and tensorly's plain decomposition to compare it with."""
 
 import numpy as np
+from scipy.linalg import qr
 
 from bearinglab.tucker.compression import Tucker
 
@@ -8,6 +9,9 @@ TINY = 1e-9  # entries stay above zero, from where a multiplicative update could
 START_FRAMES = 1024
 START_SWEEPS = 60
 CORE_UPDATES = 5
+SETTLE = 8
+JITTER=0.05
+CORE_FLOOR=0.002
 
 
 def fit_compressed(target: Tucker, ranks: tuple[int, ...], *, seed: int, sweeps: int) -> tuple[Tucker, list[float]]:
@@ -53,30 +57,44 @@ def _hals(factor: np.ndarray, y_v: np.ndarray, v_v: np.ndarray) -> None:
 
 
 def _start(target: Tucker, ranks: tuple[int, ...], rng: np.random.Generator) -> Tucker:
-    """Slices are much alike, so start from a matrix factorisation of a sample of the mean slice."""
+    """A first fit, made of two matrix factorisations. The paper's random start often ends in a poor minimum."""
     spectral_basis, temporal_basis, segmental_basis = target.factors
-    mean = (target.core @ segmental_basis.mean(axis=1)) @ temporal_basis[
-        :, :: 1 + temporal_basis.shape[1] // START_FRAMES
-    ]
-    rank = max(ranks[:2])
-    spectral = rng.random((rank, spectral_basis.shape[1]), np.float32)
-    temporal = np.zeros((rank, mean.shape[1]), np.float32)
-    size = np.abs(mean).max()
-    mean = mean / size
-    for _ in range(START_SWEEPS):
-        _hals(temporal, spectral @ spectral_basis.T @ mean, spectral @ spectral.T)
-        _hals(spectral, temporal @ mean.T @ spectral_basis, temporal @ temporal.T)
-    strongest = np.argsort(-np.linalg.norm(spectral, axis=1) * np.linalg.norm(temporal, axis=1))
-    spectral = spectral[strongest] / spectral[strongest].max(axis=1, keepdims=True)
-    full = np.zeros((rank, temporal_basis.shape[1]), np.float32)
-    y_v = spectral @ spectral_basis.T @ (target.core @ segmental_basis.mean(axis=1)) / size @ temporal_basis
-    for _ in range(8):
-        _hals(full, y_v, spectral @ spectral.T)
+    # Neighbouring slices are much alike, so each group starts as a run of them.
     slices = segmental_basis.shape[1]
-    segmental = 0.1 + (np.arange(slices) * ranks[2] // slices == np.arange(ranks[2])[:, None])
-    segmental /= segmental.sum(axis=0)
-    core = float(size) * (np.eye(*ranks[:2])[:, :, None] + 0.02 * rng.random(ranks))
-    return Tucker(core, [spectral[: ranks[0]], full[: ranks[1]], segmental.astype(np.float32)])
+    members = (np.arange(slices) * ranks[2] // slices == np.arange(ranks[2])[:, None]).astype(np.float32)
+    means = members / members.sum(axis=1, keepdims=True) @ segmental_basis.T
+    # The envelope at each frequency in each group, as a mix of the temporal basis, gives the patterns.
+    envelopes = spectral_basis.T @ (target.core @ means.T).transpose(2, 0, 1)
+    spectra, temporal = _factorise(envelopes.reshape(-1, len(temporal_basis)), temporal_basis, ranks[1], rng)
+    # The spectrum of each pattern in each group gives the profiles, and what links the two is the core.
+    spectra = spectra.reshape(ranks[1] * ranks[2], -1)
+    links, spectral = _factorise(np.eye(len(spectra), dtype=np.float32), spectra, ranks[0], rng)
+    core = links.reshape(ranks).astype(float)
+    return Tucker(core + CORE_FLOOR * core.max() * rng.random(ranks), [spectral, temporal, members])
+
+
+def _factorise(mixing: np.ndarray, basis: np.ndarray, rank: int, rng: np.random.Generator) -> list[np.ndarray]:
+    """Nonnegative `weights` and `parts`, the parts of norm 1, such that `weights.T @ parts` is near `mixing @ basis`."""
+    sample = np.ascontiguousarray(basis[:, :: 1 + basis.shape[1] // START_FRAMES])
+    size = np.abs(mixing).max() * np.abs(sample).max()
+    # Pivoting picks the strongest row, then the row that it explains least, and so on.
+    pivots = qr(np.linalg.qr(sample.T, mode="r") @ mixing.T, mode="r", pivoting=True)[1]
+    parts = np.maximum(mixing[np.resize(pivots, rank)] @ sample / size, 0)
+    parts += JITTER * parts.mean() * rng.random(parts.shape, np.float32)
+    mixing = mixing / size
+    weights = np.zeros((rank, len(mixing)), np.float32)
+    y_v, v_v = parts @ sample.T @ mixing.T, parts @ parts.T
+    for _ in range(SETTLE):
+        _hals(weights, y_v, v_v)
+    for _ in range(START_SWEEPS):
+        _hals(weights, parts @ sample.T @ mixing.T, parts @ parts.T)
+        _hals(parts, weights @ mixing @ sample, weights @ weights.T)
+    parts = np.zeros((rank, basis.shape[1]), np.float32)
+    y_v, v_v = weights @ mixing @ basis, weights @ weights.T
+    for _ in range(SETTLE):
+        _hals(parts, y_v, v_v)
+    norms = np.linalg.norm(parts, axis=1, keepdims=True)
+    return [weights * norms * size, parts / norms]
 
 
 def _inner(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
