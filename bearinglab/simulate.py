@@ -108,8 +108,7 @@ def recording(
     for fault, level in levels.items():
         rng = for_faults[FAULTS.index(fault)]
         _check_frequency(f"The {fault} fault's frequency", rates[fault], fs)
-        rung = resonance.get(fault) if isinstance(resonance, Mapping) else resonance
-        resonances[f"{fault}_resonance"] = rung = fs / 4 if rung is None else rung
+        resonances[f"{fault}_resonance"] = rung = _resonance_of(fault, resonance, fs)
         times = _strike_times(rates[fault], rng.uniform() / rates[fault], duration, jitter, rng)
         forces = _forces(fault, times, rpm / 60, rates["cage"], load_zone)
         ringing = _ring(times, forces, _poles(rung, decay, fs), fs, size)
@@ -159,6 +158,14 @@ def _forces(fault: str, times: np.ndarray, shaft_rate: float, cage_rate: float, 
     if fault == "ball":
         load[1::2] *= INNER_PATH
     return load
+
+
+def _resonance_of(fault: str, resonance: Numbers | Mapping[str, Numbers] | None, fs: float) -> Numbers:
+    if not isinstance(resonance, Mapping):
+        return fs / 4 if resonance is None else resonance
+    if fault not in resonance:
+        raise ValueError(f"resonance={resonance!r} lacks the resonance of the {fault} fault. Give one for each fault.")
+    return resonance[fault]
 
 
 def _poles(resonance: Numbers, decay: float | None, fs: float) -> list[complex]:

@@ -23,10 +23,7 @@ def entries(name: str) -> list[Entry]:
 
 def find(name: str, record: int | str, run: int | str = "") -> Entry:
     """The row of one record, by its number or its file's name."""
-    rows = _published(name) if str(run) != "1" else entries(name)
-    in_run = [entry for entry in rows if entry.get("run", "").lower() == str(run).lower()]
-    if not in_run:
-        raise ValueError(f"{SETS[name]} has no run {run!r} here. Use one of {_listed(row['run'] for row in rows)}.")
+    in_run = _in_run(entries(name) if str(run) == "1" else _published(name), run)
     for entry in in_run:
         if str(record).lower() in (entry["record"].lower(), entry["path"].rpartition("/")[2].lower()):
             return entry
@@ -39,9 +36,31 @@ def find(name: str, record: int | str, run: int | str = "") -> Entry:
     raise ValueError(message)
 
 
+def select(selection: str) -> list[Entry]:
+    """The rows of a set, a run or some records: "mfpt", "xjtu/Bearing1_1", "cwru/105" or "ims/2/501,541"."""
+    name, _, rest = selection.strip("/").partition("/")
+    rows = entries(name := name.lower())
+    run, _, records = rest.partition("/") if "run" in rows[0] else ("", "", rest)
+    if records:
+        return [find(name, record, run) for record in records.split(",")]
+    return _in_run(rows, run) if run else rows
+
+
+def tutorial_selections() -> list[str]:
+    """What the tutorials and the explorers' examples open, in the form that `select` takes."""
+    lines = (CATALOGUE / "tutorials.txt").read_text(encoding="utf-8").splitlines()
+    return [selection for line in lines for selection in line.partition("#")[0].split()]
+
+
 def title(entry: Entry) -> str:
     """A record's name in prose, such as 'IMS test 2, record 501'."""
     return f"{_run_title(entry)}, record {entry['record']}"
+
+
+def _in_run(rows: list[Entry], run: int | str) -> list[Entry]:
+    if found := [entry for entry in rows if entry.get("run", "").lower() == str(run).lower()]:
+        return found
+    raise ValueError(f"{SETS[rows[0]['set']]} has no run {run!r} here. Use {_listed(row['run'] for row in rows)}.")
 
 
 def _run_title(entry: Entry) -> str:

@@ -22,6 +22,8 @@ def read(path: Path) -> Table:
     records = {match["record"] for match in map(CWRU_CHANNEL.fullmatch, found) if match}
     if len(records) > 1:
         raise ValueError(f"It holds the records {' and '.join(sorted(records))}. Save one in a file of its own.")
+    if records:  # some of CWRU's files carry leftovers of a workspace
+        found = {name: value for name, value in found.items() if CWRU_CHANNEL.fullmatch(name)}
     columns: dict[str, np.ndarray] = {}
     for name, value in found.items():
         if value.ndim > 2 or value.dtype.kind == "c":

@@ -9,6 +9,7 @@ from xarray import DataArray
 from bearinglab.signals import check_positive, sampling_rate, signal
 
 SECONDS = re.compile(r"(t|time)[ _]*(s|\(s\)|\[s\])?", re.IGNORECASE)
+SLOWEST = 300  # Hz; stamps that give less may well be milliseconds
 SAME_RATE = 1e-3  # rates closer than this, relatively, differ only by rounding
 
 
@@ -42,7 +43,13 @@ def to_signal(table: Table, fs: float | None) -> DataArray:
 def _rate_of(name: str, stamps: np.ndarray) -> float:
     if (stamps == stamps.round()).all():
         raise ValueError(f"The column {name!r} holds whole numbers, so probably not seconds. Remove it and give fs=.")
-    return sampling_rate(DataArray(stamps, {"time": stamps}))
+    rate = sampling_rate(DataArray(stamps, {"time": stamps}))
+    if rate < SLOWEST and name.lower() in ("t", "time"):
+        raise ValueError(
+            f"The column {name!r} has no unit, and in seconds it would mean only {rate:g} Hz. "
+            "If that is right, name it 'time_s'; otherwise remove it and give fs=."
+        )
+    return rate
 
 
 def _counts(values: np.ndarray) -> bool:

@@ -25,8 +25,9 @@ def read(path: Path) -> Table:
     first = _cells(lines[0], separator)
     if len(first) > MAX_COLUMNS:
         raise ValueError(f"It has {len(first):,} columns, over the limit of {MAX_COLUMNS}. Save one per channel.")
-    has_header = not any(NUMBER.fullmatch(cell) for cell in first)
-    names = first if has_header else [str(index) for index in range(len(first))]
+    numbered = [str(index) for index in range(len(first))]  # which is also how pandas heads unnamed columns
+    has_header = not any(map(NUMBER.fullmatch, first)) or (first == numbered and len(first) > 1)
+    names = first if has_header else numbered
     rows = lines[has_header:]
     if separator == "," and not has_header and not any("." in row for row in rows):
         raise ValueError("Its commas may be decimal commas or separators. Add a first row that names each column.")

@@ -1,0 +1,43 @@
+"""The command line.
+
+A command is a module here with `configure(parser)` and `run(args)`; the first line of its docstring is its help.
+It imports what is slow inside `run`, so that `--help` answers at once.
+"""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from bearinglab.cli import fetch, lab
+
+COMMANDS = {"lab": lab, "fetch": fetch}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status. Bad input prints one message, not a traceback.
+
+    Examples
+    --------
+    >>> from bearinglab.cli import main
+    >>> main(["fetch", "--list", "cwru/105"])
+    cwru/105.mat
+    0
+    """
+    parser = argparse.ArgumentParser(prog="bearinglab", description="Learn rolling-bearing fault diagnosis.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, module in COMMANDS.items():
+        about = module.__doc__ or ""
+        module.configure(commands.add_parser(name, help=about.split("\n")[0], description=about, allow_abbrev=False))
+    args, others = parser.parse_known_args(argv)
+    if "passed_on" in args:
+        args.passed_on = others
+    elif others:
+        parser.error(f"unrecognized arguments: {' '.join(others)}")
+    try:
+        COMMANDS[args.command].run(args)
+    except (ValueError, OSError) as error:
+        print(f"bearinglab {args.command}: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
