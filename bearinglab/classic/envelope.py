@@ -77,7 +77,7 @@ def envelope_spectrum(
 
 def edge_gain(inside: np.ndarray, width: float) -> np.ndarray:
     """A filter's gain at a distance `inside` its edge: half a cosine of that `width`. A sharp edge would ring."""
-    gain = (inside > 0).astype(float)
+    gain = (inside > 0).astype(inside.dtype)
     near = np.abs(inside) < width / 2
     gain[near] = 0.5 + 0.5 * np.sin(np.pi * inside[near] / width)
     return gain

@@ -56,12 +56,14 @@ def squared_envelopes(samples: np.ndarray, levels: int) -> Iterator[np.ndarray]:
     for cells in tree(levels):
         width = n_lines // cells
         skirt = width // 8  # neighbours overlap, so that a resonance on their border is lost to neither
-        position = np.arange(-skirt, width + skirt) + 0.5
-        gain = edge_gain(np.minimum(position, width - position), 2 * skirt).astype(np.float32)
-        bands = sliding_window_view(lines[n_lines // 8 - skirt :], len(gain))[::width][:cells]
-        envelopes = fft.ifft(bands * gain, norm="forward", overwrite_x=True)
-        end = len(gain) * len(samples) // (2 * n_lines)
-        yield np.abs(envelopes[:, SETTLING : end - SETTLING]) ** 2 + np.float32(QUIET)
+        ramp = edge_gain(np.arange(0.5 - skirt, skirt, dtype=np.float32), 2 * skirt)
+        bands = sliding_window_view(lines[n_lines // 8 - skirt :], width + 2 * skirt)[::width][:cells].copy()
+        bands[:, : len(ramp)] *= ramp
+        bands[:, -len(ramp) :] *= ramp[::-1]
+        envelopes = fft.ifft(bands, norm="forward", overwrite_x=True)
+        end = bands.shape[1] * len(samples) // (2 * n_lines)
+        power = np.abs(envelopes[:, SETTLING : end - SETTLING])
+        yield np.square(power, out=power) + np.float32(QUIET)
 
 
 def best_band(score: DataArray) -> Band:

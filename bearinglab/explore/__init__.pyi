@@ -1,0 +1,2 @@
+from .bands import envelope as envelope
+from .tucker import lrantd as lrantd

@@ -1,0 +1,27 @@
+"""An explorer's panels as one ordinary figure."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from bearinglab.explore.panel import Panel, needs
+from bearinglab.plot.style import COLORS, plain
+
+
+def still(panels: Sequence[Panel], values: Mapping[str, Any], fig: Figure | None = None) -> Figure:
+    """Draw the panels, two to a row, with their titles, notes and marks."""
+    rows = -(-len(panels) // 2)
+    fig = Figure((10, 3.1 * rows), layout="constrained") if fig is None else fig
+    for place, panel in enumerate(panels, 1):
+        ax = fig.add_subplot(rows, 2, place)
+        panel.draw(ax=ax, **needs(panel.draw, values))
+        note = textwrap.wrap(panel.note(**needs(panel.note, values)), 62)
+        ax.set_title(plain("\n".join([panel.title, *note])), loc="left", size="medium", pad=26)
+        for box in panel.marks(**needs(panel.marks, values)):
+            edges = (*ax.get_xlim(), *ax.get_ylim())
+            left, right, bottom, top = (edge if side is None else side for side, edge in zip(box, edges, strict=True))
+            ax.add_artist(Rectangle((left, bottom), right - left, top - bottom, fill=False, ec=COLORS[3], lw=1.5))
+    return fig

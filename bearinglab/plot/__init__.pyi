@@ -1,0 +1,11 @@
+from .curves import spectrum as spectrum
+from .curves import stack as stack
+from .curves import trend as trend
+from .curves import waveform as waveform
+from .maps import kurtogram as kurtogram
+from .maps import spectrogram as spectrogram
+from .tucker import core as core
+from .tucker import factors as factors
+from .tucker import segmental_factors as segmental_factors
+from .tucker import spectral_factors as spectral_factors
+from .tucker import temporal_factors as temporal_factors

@@ -1,0 +1,146 @@
+"""Curves over time, over frequency and over a bearing's life."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from xarray import DataArray
+
+from bearinglab.bearing import FAULTS, Bearing
+from bearinglab.plot.peaks import PeakLine, add_curve
+from bearinglab.plot.style import COLORS, GREY, axes, color, finish, label, legend, plain, rows
+from bearinglab.signals import check_count, check_positive
+
+CURSORS = {  # told apart by their dashes as well as by colour
+    "shaft": ("#555555", (0, (1, 2))),
+    "outer": (COLORS[3], (0, (5, 2))),
+    "inner": (COLORS[2], (0, (5, 2, 1, 2))),
+    "ball": (COLORS[4], (0, (2, 2))),
+    "cage": (COLORS[7], (0, (8, 3))),
+}
+
+
+def waveform(x: DataArray, *, ax: Axes | None = None, **style: Any) -> Axes:
+    """A signal over time, one curve per channel. Further arguments, such as `label`, style the curves.
+
+    Examples
+    --------
+    >>> bl.plot.waveform(bl.signal(np.sin(np.arange(500) / 10), fs=1000, units="g")).get_ylabel()
+    'vibration (g)'
+    """
+    ax = _curves(x, "time", ax, style)
+    return finish(ax, x, "time (s)", label(x, "vibration"))
+
+
+def spectrum(
+    amplitude: DataArray,
+    *,
+    bearing: Bearing | str | None = None,
+    rpm: float | None = None,
+    faults: Sequence[str] = FAULTS,
+    harmonics: int = 3,
+    fmax: float | None = None,
+    ax: Axes | None = None,
+    **style: Any,
+) -> Axes:
+    """A spectrum up to `fmax`. Given a `bearing`, cursors mark the shaft, its `faults` and their `harmonics`.
+
+    `rpm` defaults to the speed that the recording knows, and `fmax` to just past the last cursor.
+
+    Examples
+    --------
+    >>> x = bl.simulate.impacts(rate=107.4, resonance=3000, fs=12_000, duration=1)
+    >>> ax = bl.plot.spectrum(bl.envelope_spectrum(x), bearing="6205", rpm=1797, faults=["outer"])
+    >>> [text.get_text() for text in ax.texts]
+    ['shaft', 'outer']
+    """
+    lines = {} if bearing is None else _cursors(bearing, rpm or amplitude.attrs.get("rpm"), faults, harmonics)
+    if fmax is None and lines:
+        fmax = 1.08 * max(at[-1] for at in lines.values())
+    if fmax is not None and "freq" in amplitude.dims:
+        check_positive("fmax", fmax)
+        amplitude = amplitude.isel(freq=slice(int(np.searchsorted(amplitude["freq"].values, fmax)) + 1))
+    ax = _curves(amplitude, "freq", ax, style, floor=0)
+    for name, at in lines.items():
+        _draw_cursors(ax, name, at[at <= amplitude["freq"].values[-1]])
+    return finish(ax, amplitude, "frequency (Hz)", label(amplitude, "amplitude"))
+
+
+def stack(x: DataArray, *, along: str = "time", lit: int | None = None, ax: Axes | None = None) -> Axes:
+    """Modes, patterns or channels, each in a lane of its own and scaled to fill it. `lit` picks out one, from 0.
+
+    Examples
+    --------
+    >>> x = bl.signal(np.sin(np.arange(500) / [[10], [3]]), fs=1000, channels=["slow", "fast"])
+    >>> [tick.get_text() for tick in bl.plot.stack(x).get_yticklabels()]
+    ['slow', 'fast']
+    """
+    names, curves = zip(*rows(x, along), strict=True)
+    ax = axes(ax, height=1 + 0.5 * len(names))
+    for lane, curve in enumerate(curves):
+        low, high = np.nanmin(curve), np.nanmax(curve)
+        scaled = 0.9 * (curve - (low + high) / 2) / (high - low or 1)
+        add_curve(ax, x[along].values, scaled - lane, color=color(lane) if lit in (None, lane) else GREY)
+    ax.set_yticks(-np.arange(len(names)), names)
+    ax.set_ylim(0.5 - len(names), 0.5)
+    return finish(ax, x, label(x[along]), "")
+
+
+def trend(indicator: DataArray, *, ax: Axes | None = None, **style: Any) -> Axes:
+    """An indicator over a run of records, along its `record` dimension.
+
+    Examples
+    --------
+    >>> import xarray as xr
+    >>> life = xr.concat([bl.rms(bl.signal([size, -size], fs=1)) for size in (1, 1, 5)], "record")
+    >>> bl.plot.trend(life).get_ylabel()
+    'RMS'
+    """
+    curves = list(rows(indicator, "record"))
+    ax = axes(ax)
+    for name, curve in curves:
+        own = {"color": color(len(ax.lines)), "label": name or None, "marker": "os^vD"[len(ax.lines) % 5]}
+        ax.plot(indicator["record"].values, curve, linewidth=1, markersize=3)[0].set(**{**own, **style})
+    legend(ax)
+    return finish(ax, indicator, label(indicator["record"]), label(indicator))
+
+
+def _curves(values: DataArray, along: str, ax: Axes | None, style: dict[str, Any], floor: float | None = None) -> Axes:
+    curves = list(rows(values, along))
+    ax = axes(ax)
+    for name, curve in curves:
+        drawn = sum(isinstance(line, PeakLine) and line.get_color() != GREY for line in ax.lines)
+        own = {"color": color(drawn), "alpha": 0.75 if drawn else 1}
+        given = ", ".join(filter(None, [plain(style.get("label", "")), name]))
+        line = add_curve(ax, values[along].values, curve, **(own | style | {"label": given or "_child"}))
+        if floor is not None:
+            line.sticky_edges.y[:] = [floor]  # type: ignore[index]
+            ax.update_datalim([(values[along].values[0], floor)])
+            ax.autoscale_view()
+    legend(ax)
+    return ax
+
+
+def _cursors(bearing: Bearing | str, rpm: float | None, faults: Sequence[str], harmonics: int) -> dict[str, np.ndarray]:
+    if rpm is None:
+        raise ValueError("Cursors need the shaft's speed, which this signal does not know. Give rpm=.")
+    faults = [faults] if isinstance(faults, str) else faults
+    if unknown := set(faults) - set(FAULTS):
+        raise ValueError(f"faults has {sorted(unknown)}; choose from {', '.join(FAULTS)}.")
+    check_count("harmonics", harmonics, most=100)
+    rates = (Bearing.named(bearing) if isinstance(bearing, str) else bearing).frequencies(rpm)
+    return {"shaft": np.array([rpm / 60])} | {fault: rates[fault] * np.arange(1, harmonics + 1) for fault in faults}
+
+
+def _draw_cursors(ax: Axes, name: str, at: np.ndarray) -> None:
+    if not at.size:
+        return
+    ink, dashes = CURSORS[name]
+    across = ax.get_xaxis_transform()
+    segments = [[(frequency, 0), (frequency, 1)] for frequency in at]
+    widths = [1.1] + [0.5] * (len(at) - 1)
+    cursors = LineCollection(segments, colors=ink, linestyles=[dashes], linewidths=widths, transform=across, zorder=1)
+    ax.add_collection(cursors, autolim=False)
+    ax.text(at[0], 1.01, name, transform=across, color=ink, size="small", rotation=45, rotation_mode="anchor")

@@ -1,0 +1,88 @@
+"""What all pictures share: colours, labels with units, and the stamp on a stand-in."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.figure import Figure
+from xarray import DataArray
+
+# Okabe and Ito's palette, which stays distinct to the colour-blind.
+COLORS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000", "#8C6D31")
+GREY = "#999999"
+COLORMAP = "YlGnBu"  # even in lightness, so that it reads without colour too
+NAMES = {"freq": "frequency"}
+STAMP = "simulated stand-in"
+
+
+def color(index: int) -> str:
+    return COLORS[index % len(COLORS)]
+
+
+def figure(fig: Figure | None, size: tuple[float, float]) -> Figure:
+    """The given figure, or a new one that a notebook will show."""
+    if fig is not None:
+        return fig
+    from matplotlib import pyplot  # only here, since explorers keep their figures out of pyplot
+
+    return pyplot.figure(figsize=size, layout="constrained")
+
+
+def axes(ax: Axes | None, height: float = 2.6) -> Axes:
+    """The given axes, or new ones."""
+    return figure(None, (8, height)).add_subplot() if ax is None else ax
+
+
+def plain(text: object) -> str:
+    """Text that matplotlib will not read as a formula."""
+    return str(text).replace("$", r"\$")
+
+
+def label(values: DataArray, default: str = "") -> str:
+    """A quantity's name, with its unit if that is known."""
+    name = values.attrs.get("long_name") or NAMES.get(str(values.name)) or default or values.name or ""
+    units = values.attrs.get("units")
+    return plain(f"{name} ({units})" if units else name)
+
+
+def finish(ax: Axes, values: DataArray, xlabel: str, ylabel: str) -> Axes:
+    """Label the axes, and say so on a picture of made-up data."""
+    ax.set_xlabel(xlabel)
+    ax.set_ylabel(ylabel)
+    ax.spines[["top", "right"]].set_visible(False)
+    if values.attrs.get("stand_in") and not any(text.get_text() == STAMP for text in ax.texts):
+        box = {"facecolor": "white", "edgecolor": COLORS[3], "pad": 2}
+        ax.text(0.99, 0.04, STAMP, transform=ax.transAxes, ha="right", size="small", bbox=box, zorder=9)
+    return ax
+
+
+def rows(values: DataArray, along: str) -> Iterator[tuple[str, np.ndarray]]:
+    """Each curve along a dimension, with a name made of its other coordinates."""
+    if along not in getattr(values, "dims", ()):
+        found = f"has {values.dims}" if isinstance(values, DataArray) else f"is a {type(values).__name__}"
+        raise ValueError(f"This picture needs a DataArray with a {along!r} dimension, but this {found}.")
+    values = values.transpose(..., along)
+    for index in np.ndindex(values.shape[:-1]):
+        keys = [(dim, values[dim].values[at]) for dim, at in zip(values.dims, index, strict=False)]
+        name = ", ".join(key if isinstance(key, str) else f"{dim} {key}" for dim, key in keys)
+        yield plain(name), values.values[index]
+
+
+def legend(ax: Axes) -> None:
+    """Name the curves, where there is more than one to tell apart."""
+    named = [line for line in ax.lines if not str(line.get_label()).startswith("_child")]
+    if len(named) > 1:
+        key = ax.legend(named, [str(line.get_label()) for line in named], loc="upper right", fontsize="small")
+        for line in key.get_lines():
+            line.set_linewidth(2)
+
+
+def colorbar(ax: Axes, colors: ScalarMappable, text: str) -> None:
+    """A colour scale that belongs to `ax`, and goes when `ax` is cleared."""
+    ax.figure.colorbar(colors, cax=ax.inset_axes((1.02, 0, 0.025, 1)), label=text)
+
+
+def box_corners(boxes: np.ndarray) -> np.ndarray:
+    """The four corners of each box that is given as left, right, bottom, top."""
+    return boxes[:, [0, 2, 1, 2, 1, 3, 0, 3]].reshape(-1, 4, 2)
