@@ -1,6 +1,6 @@
 """The short-time Fourier transform: how the amplitude at each frequency changes with time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from math import ceil
 
 import numpy as np
@@ -11,7 +11,7 @@ from bearinglab.signals import check_count, checked, freq_axis, made_from, time_
 
 MAX_VALUES = 2**27  # 537 MB of float32
 BLOCK = 2**16  # values worked on at a time, so that they stay in the processor's cache
-PICTURE_FRAMES = 2048  # more columns than a screen has
+PICTURE_FRAMES = 2048  # at most, by default: about as many columns as a screen has
 
 
 def spectrogram(
@@ -32,11 +32,11 @@ def spectrogram(
     """
     x, fs = checked(x)
     n = x.sizes["time"]
-    if window is None:
-        window = min(max(63, 2 ** (2 * n // PICTURE_FRAMES).bit_length() - 1), max(n // 2, 2))
+    stride = 2 ** (n // PICTURE_FRAMES).bit_length()
+    window = min(max(63, 2 * stride - 1), max(n // 2, 2)) if window is None else window
     check_count("window", window, least=2, most=n, limit="the signal's length")
     bins = max(128, ceil(window / 2)) if bins is None else bins
-    hop = min(ceil(n / PICTURE_FRAMES), window // 2) if hop is None else hop
+    hop = min(stride, window // 2) if hop is None else hop
     check_count("bins", bins, least=2)
     check_count("hop", hop)
     frames = (n - window) // hop + 1
@@ -68,7 +68,7 @@ def stft_amplitudes(samples: np.ndarray, *, window: int, hop: int, out: np.ndarr
         block *= np.float32(peak**power)
 
 
-def frame_axes(x: DataArray, fs: float, *, window: int, hop: int, frames: int, bins: int) -> dict[str, Variable]:
+def frame_axes(x: DataArray, fs: float, *, window: int, hop: int, frames: int, bins: int) -> dict[Hashable, Variable]:
     """The frequency of each bin, and the time of each frame's middle."""
     middles = hop * np.arange(frames) + (window - 1) / 2
     return {"freq": freq_axis(np.arange(bins) * fs / (2 * bins)), "time": time_axis(float(x["time"][0]) + middles / fs)}

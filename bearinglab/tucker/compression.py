@@ -4,7 +4,7 @@ Arrays here have the modes (freq, time, slice), where a slice is one segment of 
 component to a row: the transpose of the paper's.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import ceil
 from typing import NamedTuple
 
@@ -32,17 +32,17 @@ def compress(tensor: np.ndarray, ranks: tuple[int, ...], *, overlap: int) -> tup
     frames, shifts = _distinct_frames(tensor)
     step = overlap if shifts > 1 else 1
     n_freq, n_time, n_slice = (rank + spare for rank, spare in zip(ranks, SPARE, strict=True))
-    scale = _scale(frames[..., ::step, :]) or _scale(frames)
+    scale = _peak(frames[..., ::step, :]) or _peak(frames)
     if scale == 0:
         raise ValueError("The tensor is zero everywhere, so there is nothing to decompose. Check the signal.")
 
-    spectral = _leading(sum(block.T @ block for _, block in _blocks(frames[..., ::step, :], scale)), n_freq)
+    spectral = _leading((block.T for _, block in _blocks(frames[..., ::step, :], scale)), n_freq)
     reduced, energy = _reduce_frequencies(frames, scale, spectral)
     length = tensor.shape[2]
     norm = np.sqrt(sum(energy[..., shift : shift + length].sum(dtype=float) for shift in range(shifts)))
 
     slices = np.moveaxis(sliding_window_view(reduced, length, axis=-1), -2, -3)  # (channel, segment, freq, time)
-    segmental = _leading(sum(block @ block.T for block in _slice_blocks(slices[..., ::step])), n_slice)
+    segmental = _leading(_slice_blocks(slices[..., ::step]), n_slice)
     unfolded = np.empty((len(segmental) * len(spectral), length), np.float32)
     start = 0
     for block in _slice_blocks(slices):
@@ -50,7 +50,7 @@ def compress(tensor: np.ndarray, ranks: tuple[int, ...], *, overlap: int) -> tup
         unfolded[:, start : start + mixed.shape[1]] = mixed
         start += mixed.shape[1]
 
-    core = _leading(unfolded @ unfolded.T, n_time)
+    core = _leading([unfolded], n_time)
     temporal = (core / np.float32(norm)) @ unfolded
     core = core.reshape(len(core), len(segmental), len(spectral)).transpose(2, 0, 1)
     return Tucker(core, [spectral, temporal, segmental]), float(norm * scale)
@@ -72,8 +72,7 @@ def _reduce_frequencies(frames: np.ndarray, scale: float, basis: np.ndarray) -> 
     for (channel, segment, times), block in _blocks(frames, scale):
         np.matmul(basis, block.T, out=reduced[channel, segment, :, times])
         energy[channel, segment, times] = np.vecdot(block, block)
-        if not (block.min() >= 0 and np.isfinite(energy[channel, segment, times]).all()):
-            _scale(block)
+        _check(block.min(), energy[channel, segment, times].max())
     return reduced, energy
 
 
@@ -94,17 +93,22 @@ def _slice_blocks(slices: np.ndarray) -> Iterator[np.ndarray]:
         yield slices[..., start : start + columns].reshape(count, -1)
 
 
-def _leading(gram: np.ndarray, count: int) -> np.ndarray:
-    """The leading singular vectors of an unfolding, as rows, from its Gram matrix."""
+def _leading(blocks: Iterable[np.ndarray], count: int) -> np.ndarray:
+    """The leading left singular vectors, as rows, of an unfolding that comes a few columns at a time."""
+    gram = np.asarray(sum(block @ block.T for block in blocks))
     size = len(gram)
     return np.ascontiguousarray(eigh(gram, subset_by_index=(max(size - count, 0), size - 1))[1].T[::-1])
 
 
-def _scale(values: np.ndarray) -> float:
+def _peak(values: np.ndarray) -> float:
     low, high = float(values.min()), float(values.max())
-    if not 0 <= low <= high < np.inf:
+    _check(low, high)
+    return high
+
+
+def _check(low: float, high: float) -> None:
+    if not (low >= 0 and high < np.inf):
         raise ValueError(
             "The tensor has negative, missing or infinite values, and a nonnegative decomposition can take none. "
             "Give amplitudes, not decibels, from a signal without gaps."
         )
-    return high

@@ -20,13 +20,14 @@ def lrantd(
     *,
     ranks: tuple[int, int, int] = (4, 4, 2),
     seed: int = 0,
-    sweeps: int = 20,
+    sweeps: int | None = None,
     solver: str = "lrantd",
 ) -> Dataset:
     """Nonnegative Tucker decomposition of a tensor over `(freq, time, segment[, channel])`.
 
-    `ranks` counts the spectral profiles, the temporal patterns and the groups of segments. `solver="tensorly"`
-    skips the low-rank step and fits the whole tensor, hundreds of times more slowly.
+    `ranks` counts the spectral profiles, the temporal patterns and the groups of segments. By default there are 20
+    `sweeps`, and up to 200 while the error still falls. `solver="tensorly"` skips the low-rank step and gives the
+    whole tensor 20 sweeps, hundreds of times more slowly.
 
     Returns
     -------
@@ -53,7 +54,8 @@ def lrantd(
     channels, segments, length, bins = values.shape
     ranks = _checked_ranks(ranks, (bins, length, channels * segments))
     check_count("seed", seed, least=0, most=2**32 - 1)
-    check_count("sweeps", sweeps, most=10_000)
+    if sweeps is not None:
+        check_count("sweeps", sweeps, most=10_000)
     if solver not in ("lrantd", "tensorly"):
         raise ValueError(f"solver must be 'lrantd' or 'tensorly', not {solver!r}.")
     if solver == "tensorly" and values.size > MAX_STORED:
@@ -71,7 +73,7 @@ def lrantd(
         scale /= np.sqrt(values.size)  # tensorly fails in silence on small values
         stored = np.divide(values.transpose(3, 2, 0, 1), scale, dtype=float, order="C").reshape(bins, length, -1)
         model, errors = fit_tensorly(stored, ranks, seed=seed, sweeps=sweeps)
-    attrs = made_from(tensor, ranks=ranks, seed=seed, sweeps=sweeps, solver=solver)
+    attrs = made_from(tensor, ranks=ranks, seed=seed, sweeps=len(errors), solver=solver)
     return _labelled(_ordered(_normalised(model, scale)), errors, tensor, attrs)
 
 
@@ -160,4 +162,4 @@ def _labelled(model: Tucker, errors: list[float], tensor: DataArray, attrs: dict
     }
     counts = dict(zip(("profile", "pattern", "group", "sweep"), (*core.shape, len(errors)), strict=True))
     numbers = {dim: np.arange(1, count + 1) for dim, count in counts.items()}
-    return Dataset(variables, tensor.coords, attrs).assign_coords(numbers)
+    return Dataset(variables, {**tensor.coords.variables, **numbers}, attrs)

@@ -1,18 +1,41 @@
 """Reading a fit: which temporal pattern tells of a fault, in which band, and its spectrum (sections 3.2.4 and 6.1)."""
 
 import numpy as np
+from scipy.fft import next_fast_len, rfft
+from scipy.ndimage import maximum_filter1d
 from xarray import DataArray, Dataset
 
 from bearinglab.classic.spectra import spectrum
 from bearinglab.signals import Band, made_from
 from bearinglab.tucker.decomposition import check_fit
 
+REPEATS = 10  # what comes round fewer times than this in a pattern is drift, not a train of impacts
+NEIGHBOURS = 128  # lines of the padded spectrum that share one floor
+
 
 def pattern_scores(fit: Dataset) -> DataArray:
-    """Scores."""
+    """How regularly each temporal pattern repeats: how far a line and its second harmonic stand out of its spectrum.
+
+    Noise scores about 3. Unlike kurtosis, the score is not raised by one knock, whose spectrum has no lines.
+
+    Examples
+    --------
+    >>> x = bl.signal(np.random.default_rng(0).normal(size=8000), fs=8000)
+    >>> bool(bl.tucker.pattern_scores(bl.lrantd(bl.spectrogram_tensor(x))).max() < 5)
+    True
+    """
     check_fit(fit)
-    amplitudes = np.abs(np.fft.rfft(fit.temporal.values, axis=0))[8:]
-    return DataArray(amplitudes.max(axis=0) / amplitudes.mean(axis=0), {"pattern": fit.pattern})
+    patterns = fit["temporal"].transpose("pattern", "time").values
+    n_fft = next_fast_len(2 * patterns.shape[1], real=True)
+    once_a_window = n_fft * fit.attrs.get("hop", 1) / fit.attrs.get("window", 1)  # as an index into the spectrum
+    heights = _heights(patterns, n_fft, count=int(2 * once_a_window) + 2)
+    index = np.arange(heights.shape[1])
+    # The window blurs impacts that come faster than that, so what it shows there is rather tones beating.
+    heights *= np.clip(2 - index / once_a_window, 0, 1)
+    harmonics = np.zeros_like(heights)
+    harmonics[:, : (len(index) + 1) // 2] = maximum_filter1d(heights, 3)[:, ::2]
+    scores = ((2 * heights + harmonics) / 3)[:, min(2 * REPEATS, len(index) // 2) :].max(axis=1)
+    return DataArray(scores, {"pattern": fit["pattern"]}, name="score", attrs=made_from(fit, units=None))
 
 
 def profile_band(profile: DataArray) -> Band:
@@ -32,14 +55,45 @@ def profile_band(profile: DataArray) -> Band:
 
 
 def telling_pattern(fit: Dataset) -> DataArray:
-    """The temporal pattern that repeats most regularly, as a signal."""
+    """The temporal pattern that repeats most regularly, as a signal. It needs no geometry and no speed.
+
+    The coordinate `pattern` says which it is. In `attrs`, `profile` is the spectral profile that the core links it to
+    most strongly, `peak` is where that profile peaks, in Hz, and `band` is where it stays above half of its peak.
+
+    Examples
+    --------
+    >>> x = bl.simulate.impacts(rate=100, resonance=3000, fs=12_000, duration=1)
+    >>> noisy = x + np.random.default_rng(0).normal(scale=float(x.std()), size=x.size)
+    >>> low, high = bl.telling_pattern(bl.lrantd(bl.spectrogram_tensor(noisy))).band
+    >>> low < 3000 < high
+    True
+    """
     pattern = int(pattern_scores(fit).idxmax())
-    profile = int(fit.core.sel(pattern=pattern).max("group").idxmax())
-    spectral = fit.spectral.sel(profile=profile)
+    profile = int(fit["core"].sel(pattern=pattern).max("group").idxmax())
+    spectral = fit["spectral"].sel(profile=profile)
     attrs = made_from(fit, profile=profile, peak=float(spectral.idxmax()), band=profile_band(spectral))
-    return fit.temporal.sel(pattern=pattern).assign_attrs(attrs)
+    return fit["temporal"].sel(pattern=pattern).assign_attrs(attrs)
 
 
 def fused_spectrum(fit: Dataset) -> DataArray:
-    """The spectrum of the telling pattern."""
+    """The paper's cross-spectrum: the amplitude spectrum of the telling pattern, which all channels were fitted to.
+
+    Examples
+    --------
+    >>> x = bl.simulate.impacts(rate=100, resonance=3000, fs=12_000, duration=1)
+    >>> both = bl.signal(x.values + np.random.default_rng(0).normal(scale=float(x.std()), size=(2, x.size)), fs=12_000)
+    >>> round(float(bl.fused_spectrum(bl.lrantd(bl.spectrogram_tensor(both))).idxmax()))
+    100
+    """
     return spectrum(telling_pattern(fit))
+
+
+def _heights(patterns: np.ndarray, n_fft: int, count: int) -> np.ndarray:
+    """The first `count` lines of each row's spectrum, over the median of the lines near them."""
+    lines = np.abs(rfft((patterns - patterns.mean(axis=1, keepdims=True)) / patterns.max(), n_fft)[:, :count])
+    index = np.arange(lines.shape[1])
+    stretches = np.array_split(index, max(len(index) // NEIGHBOURS, 1))
+    middles = [stretch.mean() for stretch in stretches]
+    medians = np.transpose([np.median(lines[:, stretch], axis=1) for stretch in stretches])
+    floors = np.array([np.interp(index, middles, row) for row in medians])
+    return lines / (floors + 1e-4 * np.sqrt(n_fft))  # so that rounding in a flat pattern cannot pass for lines

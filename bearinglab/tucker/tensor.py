@@ -1,7 +1,9 @@
 """From a signal to its spectrogram tensor (sections 3.2.1 and 3.2.2)."""
 
+from collections.abc import Hashable
 from math import ceil
 from types import MappingProxyType
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -89,7 +91,7 @@ def spectrogram_tensor(
         stft_amplitudes(filtered.values, window=window, hop=hop, power=power, out=amplitudes[channel])  # Eq. 17, 18
     # Eq. 16: frame t of segment s is frame t + s of the whole signal.
     tensor = sliding_window_view(amplitudes, frames, axis=-2)
-    coords = {
+    coords: dict[Hashable, Any] = {
         **frame_axes(x, fs, window=window, hop=hop, frames=frames, bins=bins),
         "segment": np.arange(1, segments + 1),
         **timeless_coords(x),
