@@ -36,7 +36,12 @@ def test_text_comes_back_exactly(tmp_path_factory, separator, encoding, newline,
 
 
 @pytest.mark.parametrize(
-    ("text", "fs"), [(table("Time (s),x,y", TIME - 1, *VALUES), None), (table("0,1", *VALUES), 12_800)]
+    ("text", "fs"),
+    [
+        (table("Time (s),x,y", TIME - 1, *VALUES), None),
+        (table("0,1", *VALUES), 12_800),
+        (table("t,x,y", TIME, *VALUES).replace("\n", ",\n,,\n"), None),
+    ],
 )
 def test_neither_a_time_column_nor_a_numbered_header_is_taken_for_samples(tmp_path, text, fs):
     (tmp_path / "run.csv").write_text(text)
@@ -63,6 +68,7 @@ def test_neither_a_time_column_nor_a_numbered_header_is_taken_for_samples(tmp_pa
         ("x\n0,25\n-0,5\n0,125\n", 100, "name each"),
         ("x\n0.2\n\n0.1\n0.3\n", 100, "empty row"),
         ("x,y\n0.2,0.1\n0.3\n0.1,0.2\n", 100, "not a plain table"),
+        ("x,y\n0.2,0.1\n0.3,\n0.1,0.2\n", 100, "not a plain table"),
         ("time,x\n", None, "no samples"),
         ("", 100, "no samples"),
     ],
