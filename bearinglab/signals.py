@@ -27,8 +27,8 @@ def signal(
     [0.0, 0.25, 0.5, 0.75]
     """
     check_positive("fs", fs)
-    samples = _real(np.ma.asarray(values) if np.ma.isMaskedArray(values) else np.asarray(values))
-    _check_size(samples.size)
+    _check_size(np.size(values))
+    samples = _real(np.asanyarray(values))
     if samples.ndim not in (1, 2):
         raise ValueError(f"The values have shape {samples.shape}; give one row of samples, or one row per channel.")
     coords: dict[str, Any] = {"time": time_axis(np.arange(samples.shape[-1]) / fs)}
@@ -137,7 +137,12 @@ def made_from(x: DataArray | Dataset, **settings: Any) -> dict[Hashable, Any]:
 
 def timeless_coords(x: DataArray) -> dict[Hashable, Variable]:
     """The coordinates that still hold once a method has used up the time axis."""
-    return {name: coord.variable for name, coord in x.coords.items() if "time" not in coord.dims}
+    return coords_without(x, "time")
+
+
+def coords_without(x: DataArray, dim: str) -> dict[Hashable, Variable]:
+    """The coordinates that do not run along `dim`."""
+    return {name: coord for name, coord in x.coords.variables.items() if dim not in coord.dims}
 
 
 def time_axis(seconds: ArrayLike) -> Variable:

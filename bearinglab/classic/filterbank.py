@@ -12,8 +12,9 @@ from bearinglab.signals import Band, check_count, one_channel
 
 MAX_LEVELS = 12
 FEWEST_SAMPLES = 32  # in the envelope of the narrowest cell; fewer say nothing about its shape
-SETTLING = 8  # envelope samples at each end in which a filter still rings from the record's abrupt start and stop
-QUIET = 1e-10  # of the signal's power: below this a cell holds only rounding errors
+FADE = 0.01  # of the record, at each end: an abrupt start or stop would be an impact in every cell
+SETTLING = 8  # envelope samples that are left out next to a fade, since a filter still rings from it
+QUIET = 1e-9  # of the signal's power: below this a cell holds only rounding errors
 
 
 def tree(levels: int) -> list[int]:
@@ -52,6 +53,9 @@ def squared_envelopes(samples: np.ndarray, levels: int) -> Iterator[np.ndarray]:
     whole = 3 * 2 ** (levels + 3)  # so that each cell, and an eighth of it, is a whole number of lines
     n_lines = whole * fft.next_fast_len(-(-len(samples) // (2 * whole)), real=True)
     unit = ((samples - samples.mean()) / samples.std()).astype(np.float32)
+    fade = edge_gain(np.linspace(-0.5, 0.5, 1 + int(FADE * len(unit))), 1)
+    unit[: len(fade)] *= fade
+    unit[-len(fade) :] *= fade[::-1]
     lines = np.pad(fft.rfft(unit, 2 * n_lines)[:-1] / len(samples), n_lines // 8)
     for cells in tree(levels):
         width = n_lines // cells
@@ -62,7 +66,8 @@ def squared_envelopes(samples: np.ndarray, levels: int) -> Iterator[np.ndarray]:
         bands[:, -len(ramp) :] *= ramp[::-1]
         envelopes = fft.ifft(bands, norm="forward", overwrite_x=True)
         end = bands.shape[1] * len(samples) // (2 * n_lines)
-        power = np.abs(envelopes[:, SETTLING : end - SETTLING])
+        unsettled = SETTLING + round(FADE * end)
+        power = np.abs(envelopes[:, unsettled : end - unsettled])
         yield np.square(power, out=power) + np.float32(QUIET)
 
 

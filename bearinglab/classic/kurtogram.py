@@ -10,7 +10,8 @@ from bearinglab.signals import checked, made_from, timeless_coords
 def kurtogram(x: DataArray, *, levels: int | None = None) -> Dataset:
     """Spectral kurtosis of every cell of the 1/3-binary tree: 0 for Gaussian noise, -1 for a tone, high for impacts.
 
-    The narrowest cells are `fs / 2 ** (levels + 1)` wide. The default is 7 levels, or fewer on a short signal.
+    The narrowest cells are `fs / 2 ** (levels + 1)` wide. The default is 4 levels, or fewer on a short signal:
+    deeper cells are often too narrow to hold a fault's harmonics, and yet win by chance.
 
     Examples
     --------
@@ -22,7 +23,7 @@ def kurtogram(x: DataArray, *, levels: int | None = None) -> Dataset:
     True
     """
     x, fs = checked(x)
-    levels = checked_levels(levels, x.sizes["time"], usual=7)
+    levels = checked_levels(levels, x.sizes["time"], usual=4)
     kurtosis = np.apply_along_axis(_spectral_kurtosis, -1, x.values, levels)
     attrs = made_from(x, levels=levels, units=None, long_name=None)
     variable = ((*x.dims[:-1], "cell"), kurtosis, attrs | {"long_name": "spectral kurtosis"})

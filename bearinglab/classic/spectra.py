@@ -13,6 +13,7 @@ from bearinglab.signals import (
     check_count,
     check_positive,
     checked,
+    coords_without,
     freq_axis,
     made_from,
     timeless_coords,
@@ -83,18 +84,22 @@ def line_ratio(
         raise ValueError("line_ratio scores a spectrum. Make one with bl.envelope_spectrum or bl.spectrum.")
     check_positive("frequency", frequency)
     check_positive("tolerance", tolerance)
+    amplitude = amplitude.transpose(..., "freq")
     freq = amplitude["freq"].values
     if not freq[0] <= frequency <= freq[-1]:
         raise ValueError(f"frequency={frequency:g} Hz is outside the spectrum, {freq[0]:g} to {freq[-1]:g} Hz.")
-    background = amplitude.sel(freq=slice(*check_band(floor, np.inf)))
-    if not background.sizes["freq"]:
-        raise ValueError(f"The spectrum has no line in floor={floor}. Give a range within {freq[0]:g}-{freq[-1]:g} Hz.")
-    reach = max(tolerance * frequency, (freq[1] - freq[0]) / 2)  # a short record still has a nearest line
-    line = amplitude.sel(freq=slice(frequency - reach, frequency + reach)).max("freq")
-    ratio = (line / background.mean("freq")).rename("ratio")
+
+    def between(low: float, high: float) -> np.ndarray:
+        lines = amplitude.values[..., freq.searchsorted(low) : freq.searchsorted(high, "right")]
+        if not lines.size:
+            raise ValueError(f"The spectrum has no line from {low:g} to {high:g} Hz. Keep more of it, or set floor=.")
+        return lines
+
+    reach = max(tolerance * frequency, 0.501 * (freq[1] - freq[0]))  # a short record still has a nearest line
+    ratio = between(frequency - reach, frequency + reach).max(-1) / between(*check_band(floor, np.inf)).mean(-1)
     settings = {"frequency": frequency, "tolerance": tolerance, "floor": floor}
-    ratio.attrs = made_from(amplitude, long_name="line-to-noise ratio", units=None, **settings)
-    return ratio
+    attrs = made_from(amplitude, long_name="line-to-noise ratio", units=None, **settings)
+    return DataArray(ratio, coords_without(amplitude, "freq"), amplitude.dims[:-1], "ratio", attrs)
 
 
 class _Frames:

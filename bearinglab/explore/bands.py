@@ -108,4 +108,4 @@ def _chosen(gram: Dataset, band: Band) -> list[Box]:
 def _draw_band(ax: Axes, passed: DataArray, swell: DataArray) -> None:
     bl.plot.waveform(swell, ax=ax, color=COLORS[3], zorder=3)
     bl.plot.waveform(passed, ax=ax, color=COLORS[5], alpha=1, linewidth=0.5)
-    ax.set_xlim(passed["time"].values[:EXCERPT][[0, -1]])
+    ax.set_xlim(*passed["time"].values[:EXCERPT][[0, -1]])

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from html import escape
 from io import BytesIO
+from math import inf
 from typing import Any
 
 import ipywidgets as widgets
@@ -103,7 +104,7 @@ class Explorer(widgets.VBox):
 
     def close(self) -> None:
         """Remove the explorer, and free all that it holds."""
-        for widget in list(_family(self))[1:]:
+        for widget in {*_family(self), *self.controls.values()} - {self}:
             widget.unobserve_all()
             widget.close()
         super().close()
@@ -189,9 +190,9 @@ class Explorer(widgets.VBox):
 
 
 def _place(control: widgets.ValueWidget, name: str, value: Any) -> None:
-    low, high = getattr(control, "min", None), getattr(control, "max", None)
+    low, high = getattr(control, "min", -inf), getattr(control, "max", inf)
     try:
-        if low is not None and isinstance(value, int | float) and not low <= value <= high:
+        if isinstance(value, int | float) and not low <= value <= high:
             raise TraitError(f"it goes from {low} to {high}")
         control.value = value
     except TraitError as error:

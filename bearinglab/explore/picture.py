@@ -1,6 +1,7 @@
 """A panel in the browser: matplotlib draws it here, and picture.js shows it and reports the pointer."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +40,7 @@ class Picture(anywidget.AnyWidget):
         """Bring up to date whatever depends on a value that has changed."""
         with self.hold_sync():
             if (arguments := self._changed("draw", values)) is not None:
-                self.frame = self.canvas.redraw(lambda ax: self.panel.draw(ax=ax, **arguments))
+                self.frame = self.canvas.redraw(partial(self.panel.draw, **arguments))
             if (arguments := self._changed("note", values)) is not None:
                 self.note = self.panel.note(**arguments)
             if (arguments := self._changed("marks", values)) is not None:

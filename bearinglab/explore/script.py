@@ -66,5 +66,5 @@ def _public_name(function: Callable[..., Any]) -> str | None:
         return None
     if getattr(bearinglab, name, None) is function:
         return f"bl.{name}"
-    home = next(part for part in module[1:] if part in bearinglab.__all__)
+    home = next(part for part in module[1:] if part in dir(bearinglab))
     return f"bl.{home}.{name}"

@@ -85,7 +85,7 @@ def lrantd(
         return tensor | dict(zip(RANKS, ranks, strict=True))
 
     panels = [
-        Panel("Bands", lambda ax, fit, lit: bl.plot.spectral_factors(fit, lit=lit[0], ax=ax), _band),
+        Panel("Bands", lambda ax, fit, lit: bl.plot.spectral_factors(fit, lit=lit[0], ax=ax), _band, _band_box),
         Panel("Patterns", lambda ax, fit, lit: bl.plot.temporal_factors(fit, lit=lit[1], ax=ax), _spikiness),
         Panel("Core: click an entry", lambda ax, fit: bl.plot.core(fit, ax=ax), _error, _lit_box, _cells),
         source.lines_panel("Spectrum of the lit pattern"),
@@ -111,6 +111,11 @@ def _band(fit: Dataset, lit: Entry) -> str:
     profile = fit["spectral"].sel(profile=lit[0])
     peak, (low, high) = profile["freq"].values[profile.values.argmax()], profile_band(profile)
     return f"Profile {lit[0]} peaks at {peak:.0f} Hz, in {low:.0f}–{high:.0f} Hz"
+
+
+def _band_box(fit: Dataset, lit: Entry) -> list[Box]:
+    lane = 1 - lit[0]
+    return [(*profile_band(fit["spectral"].sel(profile=lit[0])), lane - 0.5, lane + 0.5)]
 
 
 def _spikiness(pattern: DataArray) -> str:

@@ -116,7 +116,7 @@ def _curves(values: DataArray, along: str, ax: Axes | None, style: dict[str, Any
         given = ", ".join(filter(None, [plain(style.get("label", "")), name]))
         line = add_curve(ax, values[along].values, curve, **(own | style | {"label": given or "_child"}))
         if floor is not None:
-            line.sticky_edges.y[:] = [floor]  # type: ignore[index]
+            line.sticky_edges.y[:] = [floor]
             ax.update_datalim([(values[along].values[0], floor)])
             ax.autoscale_view()
     legend(ax)
@@ -131,7 +131,10 @@ def _cursors(bearing: Bearing | str, rpm: float | None, faults: Sequence[str], h
         raise ValueError(f"faults has {sorted(unknown)}; choose from {', '.join(FAULTS)}.")
     check_count("harmonics", harmonics, most=100)
     rates = (Bearing.named(bearing) if isinstance(bearing, str) else bearing).frequencies(rpm)
-    return {"shaft": np.array([rpm / 60])} | {fault: rates[fault] * np.arange(1, harmonics + 1) for fault in faults}
+    lines = {fault: rates[fault] * np.arange(1, harmonics + 1) for fault in faults}
+    if "cage" in lines and len(lines) > 1:  # on the others' scale, its harmonics would only crowd the shaft's line
+        lines["cage"] = lines["cage"][:1]
+    return {"shaft": np.array([rpm / 60])} | lines
 
 
 def _draw_cursors(ax: Axes, name: str, at: np.ndarray) -> None:

@@ -38,7 +38,7 @@ def add_curve(ax: Axes, x: np.ndarray, y: np.ndarray, **style: Any) -> PeakLine:
     """Like `ax.plot` for rising `x`, with no margin to either side."""
     line = PeakLine(x, y, linewidth=0.8, solid_joinstyle="bevel")
     line.set(**style)
-    line.sticky_edges.x[:] = x[0], x[-1]  # type: ignore[index]
+    line.sticky_edges.x[:] = x[0], x[-1]
     ax.add_line(line)
     ax.autoscale_view()
     return line

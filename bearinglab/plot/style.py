@@ -10,7 +10,7 @@ from xarray import DataArray
 
 # Okabe and Ito's palette, which stays distinct to the colour-blind.
 COLORS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000", "#8C6D31")
-GREY = "#999999"
+GREY = "#909090"
 COLORMAP = "YlGnBu"  # even in lightness, so that it reads without colour too
 NAMES = {"freq": "frequency"}
 STAMP = "simulated stand-in"

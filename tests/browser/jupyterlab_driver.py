@@ -16,7 +16,7 @@ from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = os.environ.get("BEARINGLAB_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
 NO_OTHER_HOSTS = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-PATIENCE = 90_000  # ms
+PATIENCE = 60_000  # ms
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "notebook-extension/tracker": {"windowingMode": "none"},

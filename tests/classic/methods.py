@@ -1,0 +1,18 @@
+"""The classic methods, for test_contract.py."""
+
+import bearinglab as bl
+
+METHODS = {
+    "rms": (bl.rms, 1),
+    "kurtosis": (bl.kurtosis, 0),
+    "crest_factor": (bl.crest_factor, 0),
+    "spectrum": (bl.spectrum, 1),
+    "averaged spectrum": (lambda x: bl.spectrum(x, window=500), 1),
+    "spectrogram": (bl.spectrogram, 1),
+    "bandpass": (lambda x: bl.bandpass(x, band=(2000, 4000)), 1),
+    "envelope": (bl.envelope, 1),
+    "squared envelope spectrum": (lambda x: bl.envelope_spectrum(x, band=(2000, 6000), squared=True), 2),
+    "line_ratio": (lambda x: bl.line_ratio(bl.envelope_spectrum(x), frequency=100), 0),
+    "kurtogram": (lambda x: bl.kurtogram(x)["kurtosis"], 0),
+    "emd": (lambda x: bl.emd(x, n_modes=2), 1),
+}

@@ -1,0 +1,33 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import bearinglab as bl
+
+
+def test_two_tones_come_apart():
+    time = np.arange(3000) / 1000
+    tones = np.sin(2 * np.pi * np.outer([90, 11], time))
+    modes = bl.emd(bl.signal(tones.sum(axis=0) + 4, fs=1000))
+    np.testing.assert_allclose(modes[:2, 300:-300], tones[:, 300:-300], atol=0.05)
+
+
+@settings(max_examples=5)
+@given(seed=st.integers(0, 99))
+def test_noise_is_split_into_ever_slower_modes_that_add_up(seed):
+    x = bl.signal(np.random.default_rng(seed).normal(size=(2, 2000)), fs=1000)
+    modes = bl.emd(x, n_modes=4)
+    np.testing.assert_allclose(modes.sum("mode"), x, atol=1e-12)
+    crossings = (np.diff(np.sign(modes[:4])) != 0).sum(axis=-1)
+    assert crossings[:-1] / crossings[1:] == pytest.approx(2, abs=0.4)  # EMD splits white noise in octaves
+
+
+def test_a_ramp_has_no_mode_but_itself():
+    x = bl.signal(np.arange(100), fs=1)
+    np.testing.assert_allclose(bl.emd(x), [x])
+
+
+def test_a_signal_past_the_limit_is_refused():
+    with pytest.raises(ValueError, match="at most 4,000,000"):
+        bl.emd(bl.signal(np.arange(4_000_001), fs=1))

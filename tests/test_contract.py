@@ -1,0 +1,79 @@
+"""What every method promises. A method joins by a line in the tests/**/methods.py of its own package."""
+
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+import xarray as xr
+
+import bearinglab as bl
+
+METHODS = {}
+for path in sorted(Path(__file__).parent.glob("*/methods.py")):
+    METHODS |= runpy.run_path(str(path))["METHODS"]
+
+
+@pytest.fixture(params=METHODS)
+def method(request):
+    """A function from a signal to a result, and the power of the signal's unit that the result has."""
+    return METHODS[request.param]
+
+
+@pytest.fixture(scope="module")
+def x():
+    impacts = bl.simulate.impacts(rate=100, resonance=3000, fs=12_000, duration=0.34)[:4001]
+    counts = 1000 * (impacts.values / float(impacts.std()) + np.random.default_rng(0).normal(size=impacts.size))
+    return bl.signal(counts.round(), fs=12_000, units="g")
+
+
+def assert_close(found, expected):
+    np.testing.assert_allclose(found.values, expected.values, atol=2e-3 * float(abs(expected).max()))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "int16"])
+def test_the_type_of_the_samples_changes_nothing(method, x, dtype):
+    assert_close(method[0](x.astype(dtype)), method[0](x))
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1e4])
+def test_the_unit_changes_only_the_unit(method, x, unit):
+    function, power = method
+    assert_close(function(x * unit) / unit**power, function(x))
+
+
+def test_time_need_not_start_at_zero(method, x):
+    assert_close(method[0](x.assign_coords(time=x.time + 17.25)), method[0](x))
+
+
+def test_the_input_is_left_alone(method, x):
+    before = x.copy(deep=True)
+    method[0](x)
+    xr.testing.assert_identical(x, before)
+
+
+def test_a_lone_channel_is_as_good_as_none(method, x):
+    assert_close(method[0](x.expand_dims(channel=["only"])).squeeze(), method[0](x).squeeze())
+
+
+def test_results_survive_netcdf_and_remember_their_source(method, x, tmp_path):
+    result = method[0](x.assign_attrs(stand_in=1))
+    result.to_netcdf(tmp_path / "result.nc")
+    back = xr.load_dataarray(tmp_path / "result.nc")
+    xr.testing.assert_equal(back, result)
+    assert back.attrs["stand_in"] == 1
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda x: x[:0], "empty"),
+        (lambda x: 0 * x + 3, "constant"),
+        (lambda x: x.where(x.time != 0.25, np.inf), "1 infinite sample, at 0.25 s"),
+        (lambda x: x.drop_isel(time=[50]), "uneven"),
+        (lambda x: x.values, r"bl\.signal"),
+    ],
+)
+def test_bad_signals(method, x, spoil, message):
+    with pytest.raises(ValueError, match=message):
+        method[0](spoil(x))
