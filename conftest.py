@@ -16,7 +16,8 @@ if DATA:
 
 matplotlib.use("agg")
 settings.register_profile("quick", derandomize=True, max_examples=25, deadline=None, database=None)
-settings.load_profile("quick")
+settings.register_profile("thorough", max_examples=300, deadline=None, database=None)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 
 def pytest_configure(config):

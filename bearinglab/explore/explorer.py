@@ -22,7 +22,8 @@ class Explorer(widgets.VBox):
 
     `analyse` makes its calls through `run`, a `Script`, starting from the `given` values. It may return a dictionary
     of further values for the panels. `result` names the value that `.result` holds, and `sound` the signal that can
-    be heard. `paper` has the settings of the reset button, or is a function of the values that returns them.
+    be heard. `paper` has the settings of the reset button, or is a function of the values that returns them;
+    where there is no paper, the button goes back to the `start`. `extras` are further widgets beside the buttons.
 
     There is no thread and no queue. While the kernel works, the browser holds back all but a control's newest value.
     """
@@ -34,10 +35,11 @@ class Explorer(widgets.VBox):
         controls: Mapping[str, widgets.ValueWidget],
         panels: Sequence[Panel],
         result: str,
-        paper: Mapping[str, Any] | Callable[[dict[str, Any]], Mapping[str, Any]],
+        paper: Mapping[str, Any] | Callable[[dict[str, Any]], Mapping[str, Any]] | None = None,
         given: Mapping[str, Any] | None = None,
         sound: str | None = None,
         start: Mapping[str, Any] | None = None,
+        extras: Sequence[widgets.Widget] = (),
     ) -> None:
         super().__init__(_dom_classes=["bl-explorer"])
         self.controls, self.pictures = dict(controls), [Picture(panel, self.set) for panel in panels]
@@ -48,7 +50,7 @@ class Explorer(widgets.VBox):
         self._pinned: dict[str, Any] | None = None
         self._pinned_code = ""
         self._holding = False
-        self._lay_out(sound)
+        self._lay_out(sound, extras)
         try:
             self._move(start or {})
             self._compute()  # there is no good picture to keep yet, so an error is raised
@@ -56,6 +58,7 @@ class Explorer(widgets.VBox):
         except Exception:
             self.close()
             raise
+        self._start = self.settings
         for control in self.controls.values():
             control.observe(self._refresh, "value")
 
@@ -90,7 +93,8 @@ class Explorer(widgets.VBox):
 
     def reset(self) -> None:
         """Go to the paper's settings."""
-        self.set(**(self._paper(self.values | self.settings) if callable(self._paper) else self._paper))
+        paper = self._paper or self._start
+        self.set(**(paper(self.values | self.settings) if callable(paper) else paper))
 
     def pin(self, on: bool = True) -> None:
         """Keep what is on screen, in grey, to compare the next results with; or, with `False`, let it go."""
@@ -117,7 +121,7 @@ class Explorer(widgets.VBox):
         self.figure().savefig(png, format="png", dpi=90)
         return super()._repr_mimebundle_(**kwargs) | {"text/plain": repr(self), "image/png": png.getvalue()}
 
-    def _lay_out(self, sound: str | None) -> None:
+    def _lay_out(self, sound: str | None, extras: Sequence[widgets.Widget]) -> None:
         self._unpin = _button("Unpin", "Remove the pinned result", lambda: self.pin(False))
         self._unpin.disabled = True
         self._listen = [Listen(lambda: self.values[sound])] if sound else []
@@ -125,8 +129,9 @@ class Explorer(widgets.VBox):
         buttons = [
             _button("Pin", "Keep this result in grey, to compare the next with", self.pin),
             self._unpin,
-            _button("Paper's settings", "Reset the controls to the paper's settings", self.reset),
+            _button("Reset" if self._paper is None else "Paper's settings", "Reset the controls", self.reset),
             *self._listen,
+            *extras,
             widgets.HTML("Working…", _dom_classes=["bl-sign"]),
         ]
         shown = [control for control in self.controls.values() if isinstance(control, widgets.DOMWidget)]

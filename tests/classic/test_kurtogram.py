@@ -46,7 +46,7 @@ def test_cells_agree_with_filtering_each_band_by_itself():
 @given(frequency=st.floats(5, 5900), length=st.integers(24_000, 25_000))
 def test_a_loud_tone_that_is_cut_off_is_no_impact(frequency, length):
     x = noise(length)
-    assert bl.kurtogram(x + 100 * np.sin(2 * np.pi * frequency * x.time + 1), levels=7)["kurtosis"].max() < 1
+    assert bl.kurtogram(x + 100 * np.sin(2 * np.pi * frequency * x.time + 1))["kurtosis"].max() < 1
 
 
 @given(low=st.floats(200, 3000), width=st.floats(1000, 2900), seed=st.integers(0, 99))
