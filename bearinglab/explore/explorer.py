@@ -8,6 +8,7 @@ from typing import Any
 
 import ipywidgets as widgets
 from matplotlib.figure import Figure
+from threadpoolctl import threadpool_limits
 from traitlets import TraitError
 
 from bearinglab.explore.listen import Listen
@@ -176,7 +177,8 @@ class Explorer(widgets.VBox):
 
     def _compute(self) -> None:
         run, settings = Script(self._given, earlier=self._script), self.settings
-        extra = self._analyse(run, **settings)
+        with threadpool_limits(1):  # on arrays this small, idle threads only take the CPU from drawing
+            extra = self._analyse(run, **settings)
         self._script, self.values = run, settings | run.values | dict(extra or {})
 
     def _show(self) -> None:
