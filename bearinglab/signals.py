@@ -82,7 +82,7 @@ def checked(x: DataArray, *, gaps: bool = False) -> tuple[DataArray, float]:
     if not np.isfinite(x.values).all():
         _refuse(x, np.isinf(x.values), "infinite", "Cut them out with x.sel(time=slice(start, end)).")
         if not gaps:
-            _refuse(x, np.isnan(x.values), "missing", "Fill the gaps, or take a stretch without any.")
+            _refuse(x, np.isnan(x.values), "missing", "bl.mend_gaps(x) fills short gaps or takes a whole stretch.")
     varies = np.fmax.reduce(x.values, axis=-1) > np.fmin.reduce(x.values, axis=-1)
     if not varies.all():
         where = zip(x.dims, np.argwhere(~varies)[0], strict=False)
