@@ -1,4 +1,7 @@
-"""The 1/3-binary tree: the spectrum cut into 1, 2, 3, 4, 6, 8, 12, ... equal bands, called cells."""
+"""Filter banks: the spectrum cut into rows of equal bands, called cells.
+
+The 1/3-binary tree has rows of 1, 2, 3, 4, 6, 8, 12, ... cells, and wavelet packets have rows of 1, 2, 4, 8, ...
+"""
 
 from collections.abc import Iterator
 
@@ -52,11 +55,7 @@ def squared_envelopes(samples: np.ndarray, levels: int) -> Iterator[np.ndarray]:
     """
     whole = 3 * 2 ** (levels + 3)  # so that each cell, and an eighth of it, is a whole number of lines
     n_lines = whole * fft.next_fast_len(-(-len(samples) // (2 * whole)), real=True)
-    unit = ((samples - samples.mean()) / samples.std()).astype(np.float32)
-    fade = edge_gain(np.linspace(-0.5, 0.5, 1 + int(FADE * len(unit))), 1)
-    unit[: len(fade)] *= fade
-    unit[-len(fade) :] *= fade[::-1]
-    lines = np.pad(fft.rfft(unit, 2 * n_lines)[:-1] / len(samples), n_lines // 8)
+    lines = np.pad(fft.rfft(_faded(samples), 2 * n_lines)[:-1] / len(samples), n_lines // 8)
     for cells in tree(levels):
         width = n_lines // cells
         skirt = width // 8  # neighbours overlap, so that a resonance on their border is lost to neither
@@ -65,10 +64,23 @@ def squared_envelopes(samples: np.ndarray, levels: int) -> Iterator[np.ndarray]:
         bands[:, : len(ramp)] *= ramp
         bands[:, -len(ramp) :] *= ramp[::-1]
         envelopes = fft.ifft(bands, norm="forward", overwrite_x=True)
-        end = bands.shape[1] * len(samples) // (2 * n_lines)
-        unsettled = SETTLING + round(FADE * end)
-        power = np.abs(envelopes[:, unsettled : end - unsettled])
-        yield np.square(power, out=power) + np.float32(QUIET)
+        yield _settled_power(envelopes, end=bands.shape[1] * len(samples) // (2 * n_lines))
+
+
+def packet_envelopes(samples: np.ndarray, levels: int, wavelet: str) -> Iterator[np.ndarray]:
+    """Like `squared_envelopes`, for the wavelet packets of each level, from the lowest frequency to the highest."""
+    import pywt
+
+    if wavelet not in pywt.wavelist(kind="discrete"):
+        raise ValueError(f"wavelet={wavelet!r} is not a discrete wavelet of PyWavelets. Try 'db10' or 'sym8'.")
+    packets = _faded(samples)[None]
+    for level in range(levels + 1):
+        if level:
+            halves = np.stack(pywt.dwt(packets, wavelet, mode="periodization"), axis=1)
+            halves[1::2] = halves[1::2, ::-1].copy()  # decimation has mirrored every second packet's frequencies
+            packets = halves.reshape(2**level, -1)
+        n_fft = fft.next_fast_len(packets.shape[1], real=True)
+        yield _settled_power(fft.ifft(fft.rfft(packets, n_fft), n_fft), end=packets.shape[1])
 
 
 def best_band(score: DataArray) -> Band:
@@ -87,3 +99,19 @@ def best_band(score: DataArray) -> Band:
     score = one_channel(score, "cell")
     best = np.nanargmax(score.values)
     return float(score["low"].values[best]), float(score["high"].values[best])
+
+
+def _faded(samples: np.ndarray) -> np.ndarray:
+    """The samples at unit power, faded in and out."""
+    unit = ((samples - samples.mean()) / samples.std()).astype(np.float32)
+    fade = edge_gain(np.linspace(-0.5, 0.5, 1 + int(FADE * len(unit))), 1)
+    unit[: len(fade)] *= fade
+    unit[-len(fade) :] *= fade[::-1]
+    return unit
+
+
+def _settled_power(envelopes: np.ndarray, end: int) -> np.ndarray:
+    """The squared size of complex envelopes that last until `end`, without the fades."""
+    unsettled = SETTLING + round(FADE * end)
+    power = np.abs(envelopes[:, unsettled : end - unsettled])
+    return np.square(power, out=power) + np.float32(QUIET)

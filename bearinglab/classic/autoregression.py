@@ -1,0 +1,166 @@
+"""Autoregression: predict each sample from those before it. Tones can be predicted, and impacts cannot."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft, linalg
+from xarray import DataArray, Dataset
+
+from bearinglab.signals import check_count, checked, made_from, timeless_coords
+
+MAX_ORDER = 2000
+USUAL_ORDER = 100  # the highest that is tried when none is given
+RIDGE = 1e-11  # of the signal's power: pure tones are predicted exactly, which would leave nothing to solve
+CRITERIA = ("aic", "bic")
+
+
+def ar_criteria(x: DataArray, *, max_order: int | None = None) -> Dataset:
+    """AIC and BIC for every order from 0 to `max_order`: 100, or fewer on a short signal. The lowest is the best.
+
+    Every order predicts the same samples, by least squares, as in statsmodels' `ar_select_order`. Both criteria are
+    counted from order 0, so they do not depend on the unit.
+
+    Examples
+    --------
+    >>> from scipy.signal import lfilter
+    >>> x = bl.signal(lfilter([1], [1, -0.9, 0.5], np.random.default_rng(0).normal(size=5000)), fs=1000)
+    >>> int(bl.ar_criteria(x, max_order=20)["bic"].idxmin())
+    2
+    """
+    x, _ = checked(x)
+    max_order = _checked_order("max_order", max_order, x.sizes["time"])
+    scores = np.apply_along_axis(_criteria, -1, x.values, max_order)
+    attrs = made_from(x, max_order=max_order, units=None, long_name=None)
+    variables = {
+        name: ((*x.dims[:-1], "order"), scores[..., row, :], attrs | {"long_name": name.upper()})
+        for row, name in enumerate(CRITERIA)
+    }
+    return Dataset(variables, {**timeless_coords(x), "order": np.arange(max_order + 1)}, attrs)
+
+
+def ar_model(x: DataArray, *, order: int | None = None, criterion: str = "bic") -> Dataset:
+    """The `coefficients(lag)` that best predict a sample from the last `order`, and that `order`.
+
+    With no order, each channel gets the one of `ar_criteria` with the lowest `criterion`, "bic" or "aic".
+
+    Examples
+    --------
+    >>> from scipy.signal import lfilter
+    >>> x = bl.signal(lfilter([1], [1, -0.9, 0.5], np.random.default_rng(0).normal(size=5000)), fs=1000)
+    >>> bl.ar_model(x)["coefficients"].values.round(1).tolist()
+    [0.9, -0.5]
+    """
+    x, fs = checked(x)
+    if criterion not in CRITERIA:
+        raise ValueError(f"criterion must be 'aic' or 'bic', not {criterion!r}.")
+    if order is None:
+        orders = ar_criteria(x)[criterion].values.argmin(axis=-1)
+    else:
+        orders = np.full(x.shape[:-1], _checked_order("order", order, x.sizes["time"]))
+    coefficients = np.zeros((*x.shape[:-1], orders.max()))
+    for row in np.ndindex(x.shape[:-1]):
+        coefficients[row][: orders[row]] = _coefficients(x.values[row], orders[row])
+    attrs = made_from(x, fs=fs, criterion=criterion if order is None else None, units=None, long_name=None)
+    variables = {"coefficients": ((*x.dims[:-1], "lag"), coefficients, attrs), "order": (x.dims[:-1], orders)}
+    return Dataset(variables, {**timeless_coords(x), "lag": np.arange(1, orders.max() + 1)}, attrs)
+
+
+def prewhiten(
+    x: DataArray, *, order: int | None = None, criterion: str = "bic", model: Dataset | None = None
+) -> DataArray:
+    """The residual: what an autoregressive model cannot predict. It lacks the first `order` samples, which have no past.
+
+    The model is fitted to `x` as by `ar_model`, unless one that was fitted to another record is given.
+
+    Examples
+    --------
+    >>> noise = np.random.default_rng(0).normal(size=5000)
+    >>> residual = bl.prewhiten(bl.signal(10 * np.sin(np.arange(5000)) + noise, fs=1000), order=30)
+    >>> residual.sizes["time"], round(float(residual.std()), 1)
+    (4970, 1.0)
+    """
+    x, fs = checked(x)
+    if model is None:
+        model = ar_model(x, order=order, criterion=criterion)
+    elif order is not None:
+        raise ValueError(f"A model has its own order. Give model= or order={order}, not both.")
+    coefficients = _coefficients_for(x, fs, model)
+    order = coefficients.shape[-1]
+    check_count("order", order, least=0, most=x.sizes["time"] - 2, limit="this signal allows")
+    residual = np.empty((*x.shape[:-1], x.sizes["time"] - order))
+    for row in np.ndindex(x.shape[:-1]):
+        residual[row] = np.convolve(x.values[row] - x.values[row].mean(), np.append(1, -coefficients[row]), "valid")
+    return x[..., order:].copy(deep=False, data=residual).assign_attrs(ar_order=order)
+
+
+def lagged_products(samples: np.ndarray, lags: int) -> np.ndarray:
+    """The sum of `samples[n] * samples[n + lag]`, for every lag from 0 to `lags`."""
+    if lags <= 200:  # a few dot products are quicker than an FFT
+        return np.array([samples[lag:] @ samples[: len(samples) - lag] for lag in range(lags + 1)])
+    n_fft = fft.next_fast_len(len(samples) + lags, real=True)
+    return fft.irfft(np.abs(fft.rfft(samples, n_fft)) ** 2, n_fft)[: lags + 1]
+
+
+def _criteria(samples: np.ndarray, max_order: int) -> np.ndarray:
+    # The last row of the triangle holds what each further lag explains, and then what none of them does.
+    unexplained = np.cumsum(_triangle(samples, max_order)[-1, :0:-1] ** 2)[::-1]
+    count, orders = len(samples) - max_order, np.arange(max_order + 1)
+    misfit = count * np.log(unexplained / unexplained[0])
+    return np.array([misfit + 2 * orders, misfit + np.log(count) * orders])
+
+
+def _coefficients(samples: np.ndarray, order: int) -> np.ndarray:
+    triangle = _triangle(samples, order)
+    return linalg.solve_triangular(triangle[:-1, :-1].T, triangle[-1, :-1])[1:]
+
+
+def _triangle(samples: np.ndarray, order: int) -> np.ndarray:
+    """The Cholesky factor of the products of a constant, lags 1 to `order`, and the sample to be predicted.
+
+    Cholesky's recursion takes in one lag after another, so it solves every lower order on its way.
+    """
+    unit = (samples - samples.mean()) / samples.std()
+    # Summed over a signal padded with zeros, a product depends only on the distance between its two lags.
+    # The frames that reach into the padding are then taken out again.
+    products = np.empty((order + 2, order + 2))
+    products[1:, 1:] = linalg.toeplitz(lagged_products(unit, order))
+    products[0, :] = products[:, 0] = 0
+    products[0, 0] = len(unit) + order
+    if order:
+        for end in (np.pad(unit[:order], (order, 0)), np.pad(unit[-order:], (0, order))):
+            frames = np.column_stack([np.ones(order), sliding_window_view(end, order + 1)[:, ::-1]])
+            products -= frames.T @ frames
+    turn = [0, *range(2, order + 2), 1]
+    return np.linalg.cholesky(products[np.ix_(turn, turn)] + RIDGE * len(unit) * np.eye(order + 2))
+
+
+def _checked_order(name: str, order: int | None, length: int) -> int:
+    order = min(USUAL_ORDER, length // 10) if order is None else order
+    check_count(name, order, least=0, most=(length - 1) // 3, limit=f"{length:,} samples can determine")
+    check_count(name, order, least=0, most=MAX_ORDER)
+    return order
+
+
+def _coefficients_for(x: DataArray, fs: float, model: Dataset) -> np.ndarray:
+    """A row of the model's coefficients for each channel of `x`, matched by name."""
+    if not isinstance(model, Dataset) or "coefficients" not in model or "fs" not in model.attrs:
+        raise ValueError(f"model must come from bl.ar_model, but it is a {type(model).__name__} of something else.")
+    check_same_rate(fs, model)
+    coefficients = model["coefficients"].transpose(..., "lag")
+    for dim in coefficients.dims[:-1]:
+        known = coefficients[dim].values.tolist()
+        if dim in x.coords and set(np.ravel(x[dim]).tolist()) <= set(known):
+            coefficients = coefficients.sel({dim: x[dim].values})
+        elif len(known) == 1:
+            coefficients = coefficients.squeeze(dim)
+        else:
+            raise ValueError(f"The model is for each {dim} of {known}. Pick one: model.sel({dim}={known[0]!r}).")
+    return np.broadcast_to(coefficients.values, (*x.shape[:-1], coefficients.sizes["lag"]))
+
+
+def check_same_rate(fs: float, model: Dataset) -> None:
+    """Refuse a signal of another rate than the model was fitted at: its lags would mean other times."""
+    if not np.isclose(fs, model.attrs["fs"], rtol=1e-5, atol=0):
+        raise ValueError(
+            f"The model was made at a sampling rate of {model.attrs['fs']:g} Hz, and this signal has {fs:g} Hz. "
+            "Resample the signal, or make a new model."
+        )
