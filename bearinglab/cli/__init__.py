@@ -8,9 +8,9 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from bearinglab.cli import fetch, lab
+from bearinglab.cli import diagnose, fetch, lab
 
-COMMANDS = {"lab": lab, "fetch": fetch}
+COMMANDS = {"lab": lab, "fetch": fetch, "diagnose": diagnose}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -1,0 +1,89 @@
+"""A run of records, however it is given: which they are, in what order, and how each is opened."""
+
+import glob
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from itertools import chain, count
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from xarray import DataArray, Dataset
+
+from bearinglab.io.loading import load
+
+Record = DataArray | str | PathLike[str] | Callable[[], DataArray]
+Records = Iterable[Record] | Mapping[Any, Record] | str | PathLike[str]
+
+MAX_RECORDS = 100_000
+NOT_RECORDINGS = {".html", ".ini", ".db", ".ipynb", ".jpg", ".json", ".md", ".pdf", ".png", ".py"}
+DAY_FIRST = re.compile(r"(?<![\d._-])\d\d?([._-])\d\d?\1(19|20)\d\d(?!\d)")  # its numbers do not rise with time
+
+
+def numbered(records: Records) -> tuple[Iterable[tuple[Any, Record]], int | None]:
+    """Each record with its number, in order, and how many there are. A generator of signals is not run ahead."""
+    if isinstance(records, DataArray) and "record" in records.dims:
+        records = dict(zip(records["record"].values.tolist(), records.transpose("record", ...), strict=True))
+    if isinstance(records, DataArray | Dataset) or not isinstance(records, Iterable | PathLike):
+        raise ValueError(f"Give a folder, or a list of paths or signals, not one {type(records).__name__}.")
+    if isinstance(records, Iterator):
+        first = next(records, None)
+        if first is not None and not is_path(first):
+            return zip(count(1), chain([first], records)), None
+        records = [] if first is None else [first, *records]
+        if all(map(is_path, records)):  # as from Path.glob, which has no order
+            records = sorted(records, key=natural)
+    if isinstance(records, Mapping):
+        pairs = list(records.items())
+    else:
+        pairs = list(enumerate(files(records) if isinstance(records, str | PathLike) else in_order(records), 1))
+    if not 0 < len(pairs) <= MAX_RECORDS:
+        raise ValueError(f"There are {len(pairs):,} records. Give from 1 to {MAX_RECORDS:,}.")
+    return pairs, len(pairs)
+
+
+def files(place: str | PathLike[str]) -> list[Path]:
+    """A file, the recordings in a folder, or those that a pattern such as `run/*.csv` matches, in natural order."""
+    path = Path(place).expanduser()
+    if path.is_file():
+        return [path]
+    found = path.iterdir() if path.is_dir() else map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207
+    kept = [file for file in found if file.is_file() and not file.name.startswith((".", "~$"))]
+    kept = [file for file in kept if file.suffix.lower() not in NOT_RECORDINGS]
+    if not kept:
+        what = f"The folder {path} holds no recording" if path.is_dir() else f"There is no file {path}"
+        raise FileNotFoundError(f"{what}. Check the name; the working folder is {Path.cwd()}.")
+    return sorted(kept, key=natural)
+
+
+def in_order(records: Iterable[Any]) -> list[Any]:
+    """Files that differ only in their numbers go by those, 2 before 10. Any other list is in its maker's order."""
+    listed = list(records)
+    if not all(map(is_path, listed)):
+        return listed
+    words = {tuple(natural(path)[0][::2]) for path in listed}
+    counted = len(words) == 1 and not DAY_FIRST.search(Path(listed[0]).name)
+    return sorted(listed, key=natural) if counted or isinstance(records, Set) else listed
+
+
+def natural(path: str | PathLike[str]) -> tuple[list[Any], str]:
+    """A key that compares the numbers in a name as numbers: its words and numbers by turns, then the whole name."""
+    name = re.sub(r"\.[a-z]\w*$", "", str(path).casefold())
+    parts = re.split(r"(\d+)", name)
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)], str(path)
+
+
+def is_path(record: object) -> bool:
+    return isinstance(record, str | PathLike)
+
+
+def opened(record: Record, *, channel: Any = None, **reading: Any) -> DataArray:
+    """A record's signal, or one `channel` of it. `reading` goes to `load`."""
+    x = load(record, **reading) if isinstance(record, str | PathLike) else record() if callable(record) else record
+    if not isinstance(x, DataArray):
+        raise ValueError(f"This {type(x).__name__} is neither a path nor a signal. Use bl.signal(values, fs=...).")
+    if channel is None or "channel" not in x.dims:
+        return x
+    if channel not in (names := x["channel"].values.tolist()):
+        raise ValueError(f"There is no channel {channel!r}. Choose from {names}.")
+    return x.sel(channel=channel)

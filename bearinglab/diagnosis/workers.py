@@ -1,0 +1,94 @@
+"""One function on many jobs: here, or on an executor's workers. A job that fails leaves its reason."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future
+from functools import partial
+from typing import Any, NamedTuple
+
+from tqdm.auto import tqdm
+
+AHEAD = 512  # jobs handed out before the first answer is awaited: enough to keep a cluster busy
+
+
+class Outcome(NamedTuple):
+    """What a job returned, or why it failed."""
+
+    value: Any = None
+    failure: str = ""
+
+
+class _Bar(tqdm):
+    monitor_interval = 0  # or tqdm leaves a thread behind
+
+
+def outcomes(
+    function: Callable[[Any], Any],
+    jobs: Iterable[Any],
+    *,
+    executor: Executor | None,
+    total: int | None,
+    unit: str,
+    progress: bool,
+) -> Iterator[Outcome]:
+    """The outcome of `function` for each job, in the jobs' order.
+
+    Jobs of no known `total` come from a generator, and may be large: only a few are drawn ahead of the workers.
+    """
+    attempt = partial(_attempt, function)
+    ahead = AHEAD if total else 2 * (os.cpu_count() or 1)
+    done = map(attempt, jobs) if executor is None else _handed_out(attempt, jobs, _standard(executor), ahead)
+    if not progress:
+        return done
+    return iter(_Bar(done, total=total, unit=unit, leave=False, miniters=1))
+
+
+def _attempt(function: Callable[[Any], Any], job: Any) -> Outcome:
+    try:
+        return Outcome(function(job))
+    except Exception as error:
+        return _failed(error)
+
+
+def _failed(error: BaseException) -> Outcome:
+    explains_itself = isinstance(error, ValueError | OSError) and str(error)
+    return Outcome(failure=str(error) if explains_itself else f"{type(error).__name__}: {error}")
+
+
+def _standard(executor: Any) -> Executor:
+    if hasattr(executor, "get_executor"):  # Dask's client. Were jobs "pure", it would hash each and merge equal ones.
+        return executor.get_executor(pure=False)
+    if isinstance(executor, type) or not hasattr(executor, "submit"):
+        raise ValueError(f"executor must be like ProcessPoolExecutor(2) or Dask's Client(), not {executor!r}.")
+    return executor
+
+
+def _handed_out(
+    attempt: Callable[[Any], Outcome], jobs: Iterable[Any], pool: Executor, ahead: int
+) -> Iterator[Outcome]:
+    waiting: deque[Future[Outcome]] = deque()
+    try:
+        for job in jobs:
+            waiting.append(_submit(pool, attempt, job))
+            if len(waiting) >= ahead:
+                yield _collect(waiting.popleft())
+        while waiting:
+            yield _collect(waiting.popleft())
+    finally:
+        for future in waiting:  # after an interrupt, the workers are free again
+            future.cancel()
+
+
+def _submit(pool: Executor, attempt: Callable[[Any], Outcome], job: Any) -> Future[Outcome]:
+    try:
+        return pool.submit(attempt, job)
+    except BrokenExecutor as error:  # a process pool does not outlive a lost worker, but the results so far should
+        future: Future[Outcome] = Future()
+        future.set_exception(error)
+        return future
+
+
+def _collect(future: Future[Outcome]) -> Outcome:
+    error = future.exception()  # the executor's own: a job that could not be sent, or that took its worker with it
+    return future.result() if error is None else _failed(error)
