@@ -67,7 +67,7 @@ def ar_model(x: DataArray, *, order: int | None = None, criterion: str = "bic") 
 def prewhiten(
     x: DataArray, *, order: int | None = None, criterion: str = "bic", model: Dataset | None = None
 ) -> DataArray:
-    """The residual: what an autoregressive model cannot predict. It lacks the first `order` samples, which have no past.
+    """The residual: what an autoregressive model cannot predict. It lacks the first `order` samples, with no past.
 
     The model is fitted to `x` as by `ar_model`, unless one that was fitted to another record is given.
 

@@ -1,0 +1,177 @@
+"""From a signal to its codes, and back through the weighted atoms."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft
+from xarray import DataArray, Dataset
+
+from bearinglab.classic.autoregression import check_same_rate
+from bearinglab.classic.spectra import spectrum
+from bearinglab.dictionary.pursuit import check_sparsity, omp
+from bearinglab.signals import Band, check_count, checked, made_from, one_channel, signal
+
+MAX_ATOMS = 200
+MAX_ATOM_LENGTH = 256
+MAX_CONTRIBUTIONS = 60_000_000  # atoms times samples
+CHUNK = 4096  # samples coded at once
+EMPTY = 1e-4  # of a spectrum's highest amplitude: what a band-pass filter leaves of the frequencies that it stops
+
+
+def reconstruct(x: DataArray, model: Dataset, *, step: int | None = None) -> DataArray:
+    """`x` coded with the model's atoms, and rebuilt with their weights at `step`: by default, the last.
+
+    Every frame, one sample after another, is coded with the unweighted atoms; weighting them first would change
+    nothing, as the codes would undo it. The rebuilt frames are averaged where they overlap, and kept to the band that
+    `x` fills. The mean is left out. The weights may have any size, so judge the result by its shape.
+
+    Examples
+    --------
+    >>> x = bl.simulate.impacts(rate=100, resonance=3000, fs=12_000, duration=0.5, snr=-5)
+    >>> rebuilt = bl.reconstruct(x, bl.ukf_dictionary(x))
+    >>> round(float(bl.envelope_spectrum(rebuilt).idxmax()))
+    100
+    """
+    x, fs = checked(x)
+    atoms, sparsity = atoms_for(x, fs, model)
+    weights, rebuilt = weights_at(model, step), np.empty(x.shape)
+    for row in np.ndindex(x.shape[:-1]):
+        unit, size = standardised(x.values[row])
+        whole = np.concatenate([weights @ chunk for chunk in _chunks(unit, atoms, sparsity)])
+        rebuilt[row] = size * _within(whole, filled_band(unit))
+    return x.copy(deep=False, data=rebuilt).assign_attrs(_stand_in(model))
+
+
+def contributions(x: DataArray, model: Dataset) -> DataArray:
+    """What each atom adds to the reconstruction of one channel at a weight of 1: `(atom, time)`.
+
+    Examples
+    --------
+    >>> x = bl.simulate.impacts(rate=100, resonance=3000, fs=12_000, duration=0.1)
+    >>> bl.dictionary.contributions(x, bl.ukf_dictionary(x, steps=0)).shape
+    (50, 1200)
+    """
+    x, fs = checked(x)
+    x = one_channel(x)
+    atoms, sparsity = atoms_for(x, fs, model)
+    most = MAX_CONTRIBUTIONS // len(atoms)
+    if x.size > most:
+        raise ValueError(f"Contributions are kept for {most:,} samples, not {x.size:,}. Take a part, or reconstruct.")
+    unit, size = standardised(x.values)
+    parts = np.multiply(atom_signals(unit, atoms, sparsity, filled_band(unit)), size, dtype=float)
+    coords = {"atom": model["atom"].values, **x.coords}
+    return DataArray(parts, coords, ("atom", "time"), attrs=made_from(x, **_stand_in(model)))
+
+
+def weighted_sum(parts: DataArray, model: Dataset, *, step: int | None = None) -> DataArray:
+    """The reconstruction from a signal's `contributions`: quick, where many steps are to be seen.
+
+    Examples
+    --------
+    >>> x = bl.simulate.impacts(rate=100, resonance=3000, fs=12_000, duration=0.1, snr=0)
+    >>> model = bl.ukf_dictionary(x, steps=5)
+    >>> rebuilt = bl.dictionary.weighted_sum(bl.dictionary.contributions(x, model), model, step=2)
+    >>> np.allclose(rebuilt, bl.reconstruct(x, model, step=2), atol=1e-5)
+    True
+    """
+    weights = weights_at(model, step)
+    if getattr(parts, "dims", ()) != ("atom", "time") or not np.array_equal(parts["atom"], model["atom"]):
+        raise ValueError("parts must come from bl.dictionary.contributions(x, model), with the same atoms.")
+    return parts.isel(atom=0, drop=True).copy(deep=False, data=weights @ parts.values)
+
+
+def atom_signals(unit: np.ndarray, atoms: np.ndarray, sparsity: int, band: Band) -> np.ndarray:
+    """The contributions, as a plain array."""
+    return _within(np.hstack(list(_chunks(unit, atoms, sparsity))), band)
+
+
+def filled_band(unit: np.ndarray) -> Band:
+    """From the lowest frequency that the samples hold to the highest, in cycles per sample."""
+    amplitude = spectrum(signal(unit, fs=1), window=min(len(unit), 4096), overlap=0.5, pad=1)
+    freq, heights = amplitude["freq"].values, amplitude.values[2:]  # the first two lines hold the frames' means
+    filled = freq[2:][heights >= EMPTY * heights.max(initial=0)]
+    return max(0, filled.min(initial=0.5) - 2 * freq[1]), min(0.5, filled.max(initial=0) + 2 * freq[1])
+
+
+def band_lines(band: Band, n_fft: int) -> slice:
+    """Where a band in cycles per sample lies in a real FFT."""
+    return slice(int(band[0] * n_fft), int(band[1] * n_fft) + 1)
+
+
+def standardised(samples: np.ndarray) -> tuple[np.ndarray, float]:
+    """The samples about their mean and at unit power, and the size that they had."""
+    size = float(samples.std())
+    return (samples - samples.mean()) / size, size
+
+
+def random_atoms(n_atoms: int, atom_length: int, sparsity: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Atoms of unit size that point anywhere, and weights from N(0, 1)."""
+    check_count("n_atoms", n_atoms, most=MAX_ATOMS)
+    check_count("atom_length", atom_length, least=2, most=MAX_ATOM_LENGTH)
+    check_sparsity(sparsity, n_atoms, atom_length)
+    check_count("seed", seed, least=0)
+    rng = np.random.default_rng(seed)
+    atoms = rng.normal(size=(n_atoms, atom_length))
+    return atoms / np.linalg.norm(atoms, axis=1, keepdims=True), rng.normal(size=n_atoms)
+
+
+def new_model(x: DataArray, atoms: np.ndarray, weights: np.ndarray, **settings: Any) -> Dataset:
+    """A dictionary at step 0."""
+    attrs = made_from(x, units=None, long_name=None, **settings)
+    variables = {"atoms": (("atom", "lag"), atoms, attrs), "weights": (("step", "atom"), weights[None], attrs)}
+    coords = {"atom": np.arange(1, len(atoms) + 1), "lag": np.arange(atoms.shape[1]), "step": [0]}
+    return Dataset(variables, coords, attrs)
+
+
+def atoms_for(x: DataArray, fs: float, model: Dataset) -> tuple[np.ndarray, int]:
+    """The model's atoms and sparsity, if they suit this signal."""
+    check_model(model)
+    check_same_rate(fs, model)
+    atoms, length = model["atoms"].transpose("atom", "lag").values, x.sizes["time"]
+    if length < 2 * atoms.shape[1]:
+        raise ValueError(f"The signal has {length} samples; atoms of {atoms.shape[1]} need twice their length.")
+    return atoms, int(model.attrs["sparsity"])
+
+
+def weights_at(model: Dataset, step: int | None) -> np.ndarray:
+    """The weights at a step, or for `None` at the last."""
+    check_model(model)
+    steps = np.ravel(model["step"]).tolist()
+    if step is not None and step not in steps:
+        raise ValueError(f"The model has no step {step!r}: its steps go from {steps[0]} to {steps[-1]}.")
+    weights = model["weights"].transpose(..., "atom").values.reshape(len(steps), -1)
+    return weights[-1 if step is None else steps.index(step)]
+
+
+def check_model(model: Dataset) -> None:
+    """Refuse anything but a dictionary."""
+    held = {*model.variables, *model.attrs} if isinstance(model, Dataset) else set()
+    if not held >= {"atoms", "weights", "step", "fs", "sparsity"}:
+        raise ValueError(f"model must come from bl.ukf_dictionary or bl.ksvd, unlike this {type(model).__name__}.")
+
+
+def _chunks(unit: np.ndarray, atoms: np.ndarray, sparsity: int) -> Iterator[np.ndarray]:
+    """Each atom's share of the overlapping frames, `(atom, time)`, a stretch of time after another."""
+    length = atoms.shape[1]
+    frames = sliding_window_view(np.pad(unit, length - 1), length)  # so that every sample lies in `length` frames
+    shapes = (atoms / length).astype(np.float32)
+    for start in range(0, len(unit), CHUNK):
+        codes = omp(frames[start : start + CHUNK + length - 1], atoms, sparsity=sparsity).T.astype(np.float32, "C")
+        # Laying an atom down at every frame, scaled by its code there, is a convolution.
+        yield np.einsum("anl,al->an", sliding_window_view(codes, length, axis=1), shapes[:, ::-1])
+
+
+def _within(rebuilt: np.ndarray, band: Band) -> np.ndarray:
+    """Without the frequencies that the signal did not have, which are only the clicks of OMP changing its mind."""
+    if band == (0, 0.5):
+        return rebuilt
+    n_fft = fft.next_fast_len(rebuilt.shape[-1], real=True)
+    lines, kept = fft.rfft(rebuilt, n_fft), band_lines(band, n_fft)
+    lines[..., : kept.start] = lines[..., kept.stop :] = 0
+    return fft.irfft(lines, n_fft)[..., : rebuilt.shape[-1]]
+
+
+def _stand_in(model: Dataset) -> dict[str, int]:
+    return {"stand_in": 1} if model.attrs.get("stand_in") else {}
