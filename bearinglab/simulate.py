@@ -5,10 +5,11 @@ from numbers import Real
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import ArrayLike
 from xarray import DataArray, Dataset
 
 from bearinglab.bearing import FAULTS, Bearing
-from bearinglab.signals import MAX_SAMPLES, check_count, check_positive, made_from, signal
+from bearinglab.signals import MAX_SAMPLES, check_count, check_positive, made_from, signal, time_axis
 
 Numbers = float | Sequence[float]
 
@@ -95,23 +96,21 @@ def recording(
     >>> made.component.values.tolist()
     ['inner', 'shaft', 'noise']
     """
-    if not isinstance(bearing, Bearing):
-        raise ValueError(f"bearing must be a bl.Bearing, such as bl.Bearing.named('6205'), not {bearing!r}.")
+    rates = slipping_frequencies(bearing, rpm=rpm, slip=slip)
     levels = _fault_levels(faults)
     size = _sample_count(fs, duration, parts=len(levels) + 2 + (gear_teeth is not None))
     check_positive("load_zone", load_zone)
-    rates = _slipping(bearing, rpm, slip)
-    # One generator for each component, so that adding a fault leaves the others as they were.
-    *for_faults, for_shaft, for_gear, for_noise = _generators(seed, len(FAULTS) + 3)
+    # One generator for each component, so that adding a fault leaves the others as they were. The faults' come first.
+    *_, for_shaft, for_gear, for_noise = _generators(seed, len(FAULTS) + 3)
 
     parts, resonances = {}, {}
     for fault, level in levels.items():
-        rng = for_faults[FAULTS.index(fault)]
         _check_frequency(f"The {fault} fault's frequency", rates[fault], fs)
         resonances[f"{fault}_resonance"] = rung = _resonance_of(fault, resonance, fs)
-        times = _strike_times(rates[fault], rng.uniform() / rates[fault], duration, jitter, rng)
-        forces = _forces(fault, times, rpm / 60, rates["cage"], load_zone)
-        ringing = _ring(times, forces, _poles(rung, decay, fs), fs, size)
+        forces = strikes(
+            bearing, rpm=rpm, fault=fault, duration=duration, slip=slip, jitter=jitter, load_zone=load_zone, seed=seed
+        )
+        ringing = _ring(forces["time"].values, forces.values, _poles(rung, decay, fs), fs, size)
         if not ringing.any():
             raise ValueError(f"The {fault} flaw is never struck under load in {duration:g} s. Use a longer duration.")
         parts[fault] = level / _rms(ringing) * ringing
@@ -132,8 +131,66 @@ def recording(
     return made
 
 
-def _slipping(bearing: Bearing, rpm: float, slip: float) -> dict[str, float]:
-    """Strikes per second when the cage lags: it passes the outer race less often, and the shaft overtakes it more."""
+def strikes(
+    bearing: Bearing,
+    *,
+    rpm: float,
+    fault: str = "outer",
+    duration: float,
+    slip: float = 0,
+    jitter: float = 0.01,
+    load_zone: float = 1,
+    seed: int = 0,
+) -> DataArray:
+    """The force of each strike on one flaw, over its `time`: those that ring in a `recording` with the same settings.
+
+    A force of 1 is a strike under the full load. A ball's flaw meets the outer race first, and then each in turn.
+
+    Examples
+    --------
+    >>> bl.simulate.strikes(bl.Bearing.named("6205"), rpm=60, fault="inner", duration=100, jitter=0).size
+    541
+    """
+    if fault not in FAULTS:
+        raise ValueError(f"There is no fault {fault!r}. Use one of {', '.join(FAULTS)}.")
+    rates = slipping_frequencies(bearing, rpm=rpm, slip=slip)
+    check_positive("duration", duration)
+    if rates[fault] * duration > MAX_SAMPLES / 2:
+        raise ValueError(f"{duration:g} s holds more than {MAX_SAMPLES // 2:,} strikes. Use a shorter duration.")
+    rng = _generators(seed, len(FAULTS))[FAULTS.index(fault)]
+    times = _strike_times(rates[fault], rng.uniform() / rates[fault], duration, jitter, rng)
+    # The outer race's flaw lies under the load, and the cage's is struck there. The others travel through it.
+    travel = {"inner": rpm / 60, "ball": rates["cage"]}.get(fault, 0)
+    forces = load(2 * np.pi * times * travel, load_zone=load_zone)
+    if fault == "ball":
+        forces[1::2] *= INNER_PATH
+    settings = {"rpm": rpm, "fault": fault, "slip": slip, "jitter": jitter, "load_zone": load_zone, "seed": seed}
+    return DataArray(forces, {"time": time_axis(times)}, "time", "force", settings)
+
+
+def load(angle: ArrayLike, *, load_zone: float = 1) -> np.ndarray:
+    """The load on a ball at `angle` radians from where the load presses, over the largest: Stribeck's distribution.
+
+    Examples
+    --------
+    >>> bl.simulate.load(np.radians([0, 60, 180]), load_zone=0.5).round(2).tolist()
+    [1.0, 0.35, 0.0]
+    """
+    check_positive("load_zone", load_zone)
+    return (1 - (1 - np.cos(angle)) / (2 * load_zone)).clip(min=0) ** 1.5
+
+
+def slipping_frequencies(bearing: Bearing, *, rpm: float, slip: float) -> dict[str, float]:
+    """Strikes per second when the cage lags: it passes the outer race less often, and the shaft overtakes it more.
+
+    Examples
+    --------
+    >>> rates = bl.simulate.slipping_frequencies(bl.Bearing(8, 1, 4), rpm=600, slip=0.1)
+    >>> rates["outer"], rates["inner"]
+    (27.0, 53.0)
+    """
+    if not isinstance(bearing, Bearing):
+        raise ValueError(f"bearing must be a bl.Bearing, such as bl.Bearing.named('6205'), not {bearing!r}.")
     _check_range("slip", slip, 0, 0.5)
     rolling = bearing.frequencies(rpm)
     rates = {fault: rate * (1 - slip) for fault, rate in rolling.items()}
@@ -147,17 +204,6 @@ def _strike_times(rate: float, first: float, duration: float, jitter: float, rng
     periods = rng.normal(1, jitter, int(1.5 * rate * duration) + 10).clip(min=0)
     times = first + np.append(0, periods.cumsum()) / rate
     return times[times < duration]
-
-
-def _forces(fault: str, times: np.ndarray, shaft_rate: float, cage_rate: float, load_zone: float) -> np.ndarray:
-    """How hard each strike is. A flaw that travels round the bearing is struck hardest where the load is."""
-    if fault in ("outer", "cage"):
-        return np.ones(times.size)
-    angle = 2 * np.pi * times * (shaft_rate if fault == "inner" else cage_rate)
-    load = (1 - (1 - np.cos(angle)) / (2 * load_zone)).clip(min=0) ** 1.5  # Stribeck's distribution, for balls
-    if fault == "ball":
-        load[1::2] *= INNER_PATH
-    return load
 
 
 def _resonance_of(fault: str, resonance: Numbers | Mapping[str, Numbers] | None, fs: float) -> Numbers:

@@ -140,3 +140,28 @@ def test_results_survive_netcdf(tmp_path):
 def test_bad_settings_are_named(settings, message):
     with pytest.raises(ValueError, match=message):
         record(**settings)
+
+
+@pytest.mark.parametrize("fault", ["outer", "inner", "ball", "cage"])
+def test_the_strikes_are_those_that_ring_in_the_recording(fault):
+    settings = {"duration": 0.5, "slip": 0.03, "jitter": 0.02, "load_zone": 0.6, "seed": 3}
+    forces = bl.simulate.strikes(BEARING, rpm=1800, fault=fault, **settings)
+    heard = record(faults=fault, resonance=2500, decay=700, **settings).components.sel(component=fault)
+    age = (heard.time.values[:, None] - forces.time.values).clip(min=0)
+    rings = (np.exp(-700 * age) * np.sin(2 * np.pi * 2500 * age)) @ forces.values
+    np.testing.assert_allclose(heard, rings / np.sqrt(np.mean(rings**2)), atol=1e-8)
+
+
+def test_the_load_sums_to_stribecks_constant():
+    """With no clearance, the most loaded of n balls carries 4.37 / n of the radial load."""
+    angle = np.linspace(0, 2 * np.pi, 1000, endpoint=False)
+    assert 1 / np.mean(bl.simulate.load(angle, load_zone=0.5) * np.cos(angle)) == pytest.approx(4.37, abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [({"fault": "none"}, "no fault"), ({"duration": 1e9}, "shorter"), ({"load_zone": 0}, "load_zone")],
+)
+def test_bad_strikes_are_refused(settings, message):
+    with pytest.raises(ValueError, match=message):
+        bl.simulate.strikes(BEARING, **{"rpm": 1800, "duration": 1} | settings)
