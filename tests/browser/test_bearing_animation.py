@@ -1,0 +1,67 @@
+import re
+
+import pytest
+from jupyterlab_driver import code, control, handle
+from playwright.sync_api import expect
+
+import bearinglab as bl
+
+COUNT_MESSAGES = """
+window.messages = 0;
+jupyterapp.shell.currentWidget.sessionContext.session.kernel.anyMessage.connect(() => window.messages++);
+"""
+# The colour at the middle of the animation's flaw, if that lies at the bottom of the outer race.
+UNDER_THE_LOAD = """canvas => [...canvas.getContext("2d").getImageData(
+    canvas.width / 2, canvas.height * (1.18 + 0.88) / 2.6, 1, 1).data].slice(0, 3)"""
+
+
+def pixels(page):
+    return page.locator(".bl-scenery canvas").evaluate_all("all => all.map(canvas => canvas.toDataURL())")
+
+
+def next_strike(page, times=1):
+    """The strikes and the turns of the shaft so far."""
+    button = page.get_by_role("button", name="Next strike")
+    button.evaluate(f"button => {{ for (let i = 0; i < {times}; i++) button.click() }}")
+    return [float(number) for number in re.findall(r"[\d.]+", page.locator(".bl-tally").inner_text())[:2]]
+
+
+def test_the_bearing_turns_pauses_and_follows_its_controls(lab):
+    cells = "import bearinglab as bl\nbl.explore.bearing(jitter=0)", "bl.course.check('1.1', 'outer')"
+    with lab.notebook(*cells, height=1400) as page:
+        tally = page.locator(".bl-tally")
+        expect(tally).to_contain_text("strikes in")
+        expect(page.get_by_text("This is another bearing")).to_be_visible()
+
+        # It plays with no word to or from the kernel.
+        page.wait_for_timeout(500)
+        page.evaluate(COUNT_MESSAGES)
+        first, said = pixels(page), tally.inner_text()
+        page.wait_for_timeout(700)
+        expect(tally).not_to_have_text(said)
+        assert all(now != then for now, then in zip(pixels(page), first, strict=True))
+        page.get_by_role("button", name="Pause").press("Enter")
+        paused = pixels(page)
+        page.wait_for_timeout(300)
+        assert pixels(page) == paused
+        assert page.evaluate("window.messages") == 0
+        assert page.locator(".bl-wheel").evaluate(UNDER_THE_LOAD) == [0xD5, 0x5E, 0x00]
+
+        handle(page, "balls").press("ArrowRight")
+        expect(code(page)).to_contain_text("n_elements=10")
+        assert page.evaluate("window.messages") > 0
+        orders = bl.Bearing(10, 7.94, 39.04).orders
+        for name, fault in {"inner race": "inner", "a ball": "ball", "cage": "cage", "outer race": "outer"}.items():
+            control(page, "flaw on").locator("select").select_option(name)
+            expect(code(page)).to_contain_text(f"faults='{fault}'")
+            (strikes, turns), (more_strikes, more_turns) = next_strike(page), next_strike(page, 10)
+            assert (more_strikes - strikes) / (more_turns - turns) == pytest.approx(orders[fault], rel=0.01)
+
+        page.get_by_role("button", name="Listen").click()
+        page.wait_for_function("document.querySelector('.bl-explorer audio').duration === 2")
+
+        control(page, "flaw on").locator("select").select_option("none")
+        expect(tally).to_contain_text(re.compile("^0 strikes"))
+        said = tally.inner_text()
+        page.get_by_role("button", name="Play", exact=True).click()
+        expect(tally).not_to_have_text(said)
