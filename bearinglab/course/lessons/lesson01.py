@@ -1,0 +1,109 @@
+"""Start here."""
+
+import numpy as np
+
+from bearinglab.course.answers import part_named
+from bearinglab.course.exercise import Question, Task
+from bearinglab.course.lessons.usual import RPM_FOR_HZ
+
+
+def outer_frequency(n: int, d: float, D: float, rpm: float) -> float:
+    shaft = rpm / 60
+    cage = shaft / 2 * (1 - d / D)
+    return n * cage
+
+
+def rhythm(envelope: np.ndarray, fs: float) -> float:
+    amplitude = np.abs(np.fft.rfft(envelope - envelope.mean()))
+    freq = np.fft.rfftfreq(envelope.size, 1 / fs)
+    return freq[amplitude.argmax()]
+
+
+def _envelopes(rng: np.random.Generator) -> list[tuple[np.ndarray, float]]:
+    trials = [(107, 12_000, 2), (162, 8000, 0.5), (35, 2000, 3)]
+    return [(np.exp(-4 * ((rate * np.arange(fs * span) / fs + 0.4) % 1)), fs) for rate, fs, span in trials]
+
+
+EXERCISES = [
+    Question(
+        solution="inner",
+        judge=part_named,
+        mistakes={
+            "The first recording had the outer-race pit. This is another bearing: look at its own lines.": "outer",
+            "The ball's cursor is near the tallest line, but not on it. Zoom in with the + button.": "ball",
+            "The cage's cursor is at the far left, at 12 Hz. The tallest line is much further up.": "cage",
+        },
+        hints=[
+            "The band must cover the ringing, where the spectrum is high. Drag from about 2000 to 4500 Hz.",
+            "In the envelope spectrum, follow the cursor on the tallest line up to its name.",
+        ],
+        explanation="Any wide band over the ringing shows a tall line at 162 Hz, the inner race's frequency.",
+    ),
+    Question(
+        solution=30,
+        tolerance=0.1,
+        mistakes={
+            "That is in rpm. The axis is in Hz, which is 60 times less.": 1797,
+            "That is the second pair, which is taller here. There is a lower pair half way to it.": 60,
+            "That is the fault's line itself. Give the distance from it to its nearest neighbour.": 162,
+            "That is where the lower neighbour stands. Subtract it from the frequency of the fault's line.": 132,
+            "That is where the upper neighbour stands. Subtract the frequency of the fault's line.": 192,
+        },
+        hints=[
+            "Point at a line to read its frequency under the picture. Drag across the picture to zoom.",
+            "The fault's line is at 162 Hz, and there is a neighbour near 132 Hz.",
+        ],
+        explanation="They are one shaft frequency apart. The pit turns with the shaft, in and out of the side of the "
+        "bearing that carries the load, so its impacts grow and fade once in each turn.",
+    ),
+    Task(
+        solution=outer_frequency,
+        trials=lambda rng: [(9, 7.94, 39.04, 1797), (8, 7.92, 34.55, 2100), (16, 8.4, 71.5, 600)],
+        mistakes={
+            RPM_FOR_HZ: lambda n, d, D, rpm: outer_frequency(n, d, D, 60 * rpm),
+            "That is the cage's frequency. All n balls pass the pit in each turn of the cage.": (
+                lambda n, d, D, rpm: outer_frequency(1, d, D, rpm)
+            ),
+            "That is the inner race's frequency. Check the sign in front of d / D.": (
+                lambda n, d, D, rpm: outer_frequency(n, -d, D, rpm)
+            ),
+            "The half is missing: a ball's centre moves at half the speed of the inner race's surface.": (
+                lambda n, d, D, rpm: 2 * outer_frequency(n, d, D, rpm)
+            ),
+            "The diameters are swapped: d is the ball's, and D is that of the circle through the balls' centres.": (
+                lambda n, d, D, rpm: outer_frequency(n, D, d, rpm)
+            ),
+        },
+        hints=[
+            "Section 2 has the formulas. They need the shaft's frequency in Hz.",
+            "Find the cage's frequency first. How many balls pass the pit while the cage turns once?",
+        ],
+        explanation="Each of the n balls passes the pit once in each turn of the cage.",
+    ),
+    Task(
+        solution=rhythm,
+        trials=_envelopes,
+        mistakes={
+            "The tallest line is at 0 Hz, since an envelope is never negative. Subtract its mean first.": (
+                lambda envelope, fs: 0.0
+            ),
+            "That is the line's index in the array. Look up its frequency with np.fft.rfftfreq.": (
+                lambda envelope, fs: rhythm(envelope, envelope.size)
+            ),
+            "That is in cycles per sample. Give rfftfreq the time between samples, 1 / fs.": (
+                lambda envelope, fs: rhythm(envelope, 1)
+            ),
+            "rfftfreq takes the time between samples, 1 / fs, and you gave it fs.": (
+                lambda envelope, fs: rhythm(envelope, 1 / fs)
+            ),
+            "The transform is complex, and you compared its real parts. Take np.abs of it first.": (
+                lambda envelope, fs: np.fft.rfft(envelope - envelope.mean()).argmax() * fs / envelope.size
+            ),
+        },
+        hints=[
+            "np.fft.rfft gives the transform, and np.fft.rfftfreq(envelope.size, 1 / fs) the frequency of each entry.",
+            "Subtract the mean, take the size of the transform, and use argmax to pick one of the frequencies.",
+        ],
+        explanation="With the mean removed, the envelope's tallest line is the rate of the impacts.",
+    ),
+]

@@ -1,0 +1,98 @@
+"""What a student calls: check an answer, ask for a hint, or see the worked solution."""
+
+import importlib
+import pkgutil
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+from bearinglab.course import lessons
+from bearinglab.course.exercise import Exercise
+from bearinglab.course.feedback import Feedback
+
+_hints_given: Counter[str] = Counter()
+
+
+def check(number: str, answer: Any) -> Feedback:
+    """Say whether `answer`, a value or a function, solves an exercise, and name the mistake if it is a usual one.
+
+    A wrong or missing answer never raises an error, so a notebook runs on. The result is true if the answer is right.
+
+    Examples
+    --------
+    >>> bl.course.check("1.3", lambda n, d, D, rpm: n * rpm / 2 * (1 - d / D))
+    ✗ Exercise 1.3. You used rpm where the formula needs Hz: ...
+    >>> bool(bl.course.check("1.3", lambda n, d, D, rpm: n * rpm / 120 * (1 - d / D)))
+    True
+    """
+    feedback = _find(number).check(answer)
+    offer = "" if feedback else f' For a hint, run bl.course.hint("{number}").'
+    return replace(feedback, text=f"Exercise {number}. {feedback.text}{offer}")
+
+
+def hint(number: str) -> Feedback:
+    """The next hint for an exercise, each time that it is called; after the last, the worked solution.
+
+    Examples
+    --------
+    >>> bl.course.hint("1.3").status in ("hint", "solution")
+    True
+    """
+    hints, seen = _find(number).hints, _hints_given[str(number)]
+    if seen >= len(hints):
+        return solution(number)
+    _hints_given[str(number)] += 1
+    following = "the next" if seen + 1 < len(hints) else "the worked solution"
+    return Feedback("hint", f"Hint {seen + 1} of {len(hints)}. {hints[seen]} Run this again for {following}.")
+
+
+def solution(number: str) -> Feedback:
+    """The worked solution of an exercise.
+
+    Examples
+    --------
+    >>> print(bl.course.solution("1.1").code)
+    answer = 'inner'
+    """
+    exercise = _find(number)
+    return Feedback("solution", f"Solution of exercise {number}. {exercise.explanation}", code=exercise.worked())
+
+
+def given(number: str) -> Any:
+    """The data that an exercise asks about, where showing how it was made would give the answer away.
+
+    Examples
+    --------
+    >>> bl.course.given("2.4").dims
+    ('time',)
+    """
+    make = _find(number).given
+    if make is None:
+        raise ValueError(f"Exercise {number} comes with no data of its own. Its tutorial has all that it needs.")
+    return make()
+
+
+def exercises(tutorial: int | None = None) -> dict[str, Exercise]:
+    """The exercises of one tutorial, or of all, by their numbers.
+
+    Examples
+    --------
+    >>> list(bl.course.exercises(1))
+    ['1.1', '1.2', '1.3', '1.4']
+    """
+    found: dict[str, Exercise] = {}
+    for module in pkgutil.iter_modules(lessons.__path__):
+        digits = module.name.removeprefix("lesson")
+        if digits.isdecimal() and tutorial in (None, int(digits)):
+            listed = importlib.import_module(f"{lessons.__name__}.{module.name}").EXERCISES
+            found |= {f"{int(digits)}.{place}": exercise for place, exercise in enumerate(listed, 1)}
+    return found
+
+
+def _find(number: str) -> Exercise:
+    tutorial = str(number).partition(".")[0]
+    known = exercises(int(tutorial)) if tutorial.isdecimal() else {}
+    if str(number) not in known:
+        choice = f"That tutorial has {', '.join(known)}." if known else 'Give its number first, such as "2.1".'
+        raise ValueError(f"There is no exercise {number!r}. {choice}")
+    return known[str(number)]

@@ -1,0 +1,73 @@
+"""Every exercise of every tutorial, found as the students' calls find it."""
+
+import re
+from pathlib import Path
+
+import nbformat
+import numpy as np
+import pytest
+
+import bearinglab as bl
+from bearinglab.course import tutor
+from bearinglab.course.exercise import Task
+
+EXERCISES = bl.course.exercises()
+TUTORIALS = Path(__file__).parents[2] / "tutorials"
+every_exercise = pytest.mark.parametrize(("number", "exercise"), EXERCISES.items(), ids=list(EXERCISES))
+
+
+@every_exercise
+def test_the_worked_solution_passes_as_it_is_shown(number, exercise):
+    exec(bl.course.solution(number).code, names := {"np": np, "bl": bl})
+    assert bl.course.check(number, names[exercise.solution.__name__ if isinstance(exercise, Task) else "answer"])
+
+
+@every_exercise
+def test_a_blank_fails_quietly(number, exercise):
+    blanks = [..., None, ""] + ([lambda *_: ..., lambda *_: None] if isinstance(exercise, Task) else [])
+    for blank in blanks:
+        feedback = bl.course.check(number, blank)
+        assert (bool(feedback), feedback.status) == (False, "blank")
+
+
+@every_exercise
+def test_a_constant_fails(number, exercise):
+    constants = [0, 1, -1.5, np.nan, np.inf, "x", [], (0, 0), np.ones((3, 3)), {}, object()]
+    if isinstance(exercise, Task):  # not even one that is right for one of the trials
+        right = [exercise.solution(*arguments) for arguments in exercise.trials(np.random.default_rng(0))]
+        assert len(right) >= 3
+        constants += [lambda *_, constant=constant: constant for constant in constants + right]
+    for constant in constants:
+        assert bl.course.check(number, constant).status == "wrong"
+
+
+@every_exercise
+def test_each_mistake_fails_and_is_named(number, exercise):
+    assert exercise.mistakes
+    for mistake, answer in exercise.mistakes.items():
+        feedback = bl.course.check(number, answer)
+        assert (bool(feedback), feedback.mistakes) == (False, (mistake,))
+        assert mistake in repr(feedback)
+
+
+@every_exercise
+def test_hints_come_one_at_a_time_and_then_the_solution(number, exercise):
+    tutor._hints_given.clear()
+    assert len(exercise.hints) >= 2
+    for hint in exercise.hints:
+        shown = bl.course.hint(number)
+        assert [each for each in exercise.hints if each in shown.text] == [hint]
+        assert not shown.code
+    assert bl.course.hint(number) == bl.course.hint(number) == bl.course.solution(number)
+
+
+@pytest.mark.parametrize("tutorial", sorted({int(number.split(".")[0]) for number in EXERCISES}))
+def test_a_tutorial_asks_its_three_to_five_exercises_and_leaves_them_open(tutorial):
+    (path,) = TUTORIALS.glob(f"{tutorial:02}-*.ipynb")
+    asked = []
+    for cell in nbformat.read(path, as_version=4).cells:
+        if cell.cell_type == "code" and (numbers := re.findall(r'course\.check\("(.+?)"', cell.source)):
+            asked += numbers
+            assert "Not answered yet" in cell.outputs[-1]["data"]["text/plain"]
+    assert asked == list(bl.course.exercises(tutorial))
+    assert 3 <= len(asked) <= 5
