@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 SCREEN = Path("-")
 SIGNATURES = (b"record,file,verdict,", b'"generator": "bearinglab"', b'name="generator" content="bearinglab"')
+ARGUMENTS = "fs|rpm|bearing|channel|recording"
 MOST_EXPLAINED = 3  # on the screen: for more files, the sentences would bury the table
 
 
@@ -132,13 +133,10 @@ def _trend(paths: list[Path], args: Namespace) -> Dataset:
 
 
 def _in_options(message: str) -> str:
-    """Advice about Python's arguments, as advice about this command's options."""
-
-    return re.sub(r"\b(fs|rpm|bearing|channel|recording)=(\.\.\.)?(?=([\w'\"])?)", _as_option, message)
-
-
-def _as_option(match: re.Match[str]) -> str:
-    return f"--{match[1]} " if match[3] else f"--{match[1]}"
+    """Advice about Python's arguments, as advice about this command's options: `bl.load(path, fs=9)` is `--fs 9`."""
+    message = re.sub(r"bl\.load\(\w+, ([^()]*)\)", r"\1", message)
+    message = re.sub(rf"\b({ARGUMENTS})=(?=[\w'\"])", r"--\1 ", message)
+    return re.sub(rf"\b({ARGUMENTS})=(\.\.\.)?", r"--\1", message)
 
 
 def _screen(life: Dataset, args: Namespace) -> str:

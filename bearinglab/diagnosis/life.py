@@ -13,9 +13,9 @@ from xarray import DataArray, Dataset
 from bearinglab.bearing import FAULTS, Bearing
 from bearinglab.classic.indicators import crest_factor, kurtosis, rms
 from bearinglab.diagnosis import diagnose, explain
-from bearinglab.diagnosis.records import Record, Records, is_path, numbered, opened
+from bearinglab.diagnosis.records import Record, Records, is_path, numbered, opened, speeds
 from bearinglab.diagnosis.workers import outcomes
-from bearinglab.signals import check_count, check_positive
+from bearinglab.signals import check_count
 
 UNREADABLE = "unreadable"
 INDICATORS = {"rms": (rms, "RMS"), "kurtosis": (kurtosis, "kurtosis"), "crest_factor": (crest_factor, "crest factor")}
@@ -45,7 +45,7 @@ def trend(
         A folder, a pattern such as "run/*.csv", or many paths, signals or functions that return a signal. Numbered
         files are put in order, 2 before 10. Records count from 1; a dictionary gives them its own keys and order.
     bearing, rpm
-        As in `diagnose`. `rpm` may also list one speed for each record, in the order of the result.
+        As in `diagnose`. `rpm` may also list one speed for each record.
     channel
         The one channel to use. The default is all of them.
     confirm
@@ -76,7 +76,7 @@ def trend(
     pairs, total = numbered(records)
     names: dict[Any, str] = {}
     assess = partial(_assess, bearing=bearing, channel=channel, **reading)
-    jobs = _jobs(pairs, speeds(rpm, total), names)
+    jobs = _jobs(pairs, speeds(rpm, records, pairs), names)
     rows = [
         row or {"verdict": UNREADABLE, "reason": failure, "explanation": failure}
         for row, failure in outcomes(assess, jobs, executor=executor, total=total, unit="record", progress=progress)
@@ -111,18 +111,6 @@ def onset(verdicts: DataArray, *, confirm: int = 3) -> dict[Any, Any]:
         if named in FAULTS and len(row) == confirm:
             return {"onset": record, "onset_fault": named, "first_sign": row[0]}
     return {"onset": np.nan, "onset_fault": "none", "first_sign": np.nan}
-
-
-def speeds(rpm: Any, total: int | None) -> Any:
-    """`rpm` once it is checked: `None`, one speed, or a list with one for each record."""
-    if rpm is None:
-        return None
-    listed = np.asarray(rpm).tolist()
-    for speed in listed if isinstance(listed, list) else [listed]:
-        check_positive("rpm", speed)
-    if isinstance(listed, list) and len(listed) != total:
-        raise ValueError(f"rpm lists {len(listed)} speeds. Give one speed, or a list of as many records.")
-    return listed
 
 
 def _jobs(pairs: Iterable[tuple[Any, Record]], rpm: Any, names: dict[Any, str]) -> Iterator[tuple[Record, Any]]:
@@ -176,7 +164,7 @@ def _gathered(rows: list[dict[str, Any]], names: dict[Any, str]) -> Dataset:
     for name, attrs in BY_FAULT.items():
         life[name] = ("record", "fault"), [row.get(name, [np.nan] * len(FAULTS)) for row in rows], life.attrs | attrs
     for name, (_, long_name) in INDICATORS.items():
-        table = pd.DataFrame([row.get(name, {}) for row in rows])
+        table = _by_channel([row.get(name, {}) for row in rows])
         values = DataArray(table.to_numpy(), {"record": life["record"].values, "channel": list(table)})
         life[name] = values.squeeze("channel", drop=True) if list(table) == [""] else values
         life[name].attrs = life.attrs | {"long_name": long_name}
@@ -189,6 +177,13 @@ def _gathered(rows: list[dict[str, Any]], names: dict[Any, str]) -> Dataset:
     life.coords["order"] = np.arange(spectra.shape[1]) / BINS_PER_ORDER
     life["spectrum"] = ("record", "order"), spectra, life.attrs | {"long_name": "line over noise floor"}
     return life
+
+
+def _by_channel(rows: list[dict[str, float]]) -> pd.DataFrame:
+    """Channels line up by name. Where files name them in ways of their own, they line up by place, from 1."""
+    if len({name for row in rows for name in row}) > max(map(len, rows)):
+        rows = [{str(place): value for place, value in enumerate(row.values(), 1)} for row in rows]
+    return pd.DataFrame(rows)
 
 
 def _plain(records: DataArray) -> list[Any]:

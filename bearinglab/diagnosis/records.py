@@ -2,15 +2,17 @@
 
 import glob
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Set
-from itertools import chain, count
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Set, Sized
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from xarray import DataArray, Dataset
 
 from bearinglab.io.loading import load
+from bearinglab.signals import check_positive
 
 Record = DataArray | str | PathLike[str] | Callable[[], DataArray]
 Records = Iterable[Record] | Mapping[Any, Record] | str | PathLike[str]
@@ -29,7 +31,8 @@ def numbered(records: Records) -> tuple[Iterable[tuple[Any, Record]], int | None
     if isinstance(records, Iterator):
         first = next(records, None)
         if first is not None and not is_path(first):
-            return zip(count(1), chain([first], records)), None
+            signals = chain(iter([first]), records)  # a list, or a tuple that zip reuses, would keep a signal alive
+            return ((number, signal) for number, signal in enumerate(signals, 1)), None
         records = [] if first is None else [first, *records]
         if all(map(is_path, records)):  # as from Path.glob, which has no order
             records = sorted(records, key=natural)
@@ -40,6 +43,23 @@ def numbered(records: Records) -> tuple[Iterable[tuple[Any, Record]], int | None
     if not 0 < len(pairs) <= MAX_RECORDS:
         raise ValueError(f"There are {len(pairs):,} records. Give from 1 to {MAX_RECORDS:,}.")
     return pairs, len(pairs)
+
+
+def speeds(rpm: Any, records: Records, pairs: Iterable[tuple[Any, Record]]) -> Any:
+    """`None`, one speed, or one for each of the `numbered` pairs. A file that changed its place keeps its speed."""
+    listed = np.asarray(rpm).tolist()
+    if not isinstance(listed, list):
+        if listed is not None:
+            check_positive("rpm", listed)
+        return listed
+    for speed in listed:
+        check_positive("rpm", speed)
+    if not isinstance(pairs, Sized) or len(listed) != len(pairs):
+        raise ValueError(f"rpm lists {len(listed)} speeds. Give one speed, or a list of as many records.")
+    given: Any = list(records) if isinstance(records, Collection) and not isinstance(records, str | Mapping) else []
+    if given and all(map(is_path, given)) and given != [record for _, record in pairs]:
+        return [speed for _, speed in sorted(zip(given, listed, strict=True), key=lambda pair: natural(pair[0]))]
+    return listed
 
 
 def files(place: str | PathLike[str]) -> list[Path]:

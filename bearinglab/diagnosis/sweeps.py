@@ -1,11 +1,11 @@
 """What if? Any function over a grid of its settings."""
 
-import itertools
 import math
 import warnings
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from concurrent.futures import Executor
 from functools import partial
+from itertools import islice, product
 from numbers import Real
 from typing import Any
 
@@ -49,14 +49,14 @@ def sweep(
     """
     if not callable(function):
         raise ValueError(f"sweep needs a function first, as in sweep(bl.spectrum, x, ...), not {type(function)}.")
-    grid = {name: list(values) for name, values in settings.items() if _is_swept(values)}
+    grid = {name: list(islice(values, MAX_POINTS + 1)) for name, values in settings.items() if _is_swept(values)}
     labels = {name: _labels(name, values) for name, values in grid.items()}
     count = math.prod(map(len, grid.values()))
     if not grid:
         raise ValueError("There is nothing to sweep. Give a setting as a list, as in window=[31, 63, 127].")
     if count > MAX_POINTS:
-        raise ValueError(f"The grid has {count:,} points, over the limit of {MAX_POINTS:,}. Take fewer values.")
-    points = (settings | dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values()))
+        raise ValueError(f"The grid has {count:,} points or more, over the limit of {MAX_POINTS:,}. Take fewer values.")
+    points = (settings | dict(zip(grid, values, strict=True)) for values in product(*grid.values()))
     call = partial(_call, function, args)
     results: dict[int, Dataset] = {}
     failures: list[str] = []

@@ -41,4 +41,4 @@ def since_when(life: Dataset) -> str:
     """The onset of a result of `trend`, in a sentence."""
     if life.onset_fault == "none":
         return f"No onset: no fault is named in {life.confirm} records in a row."
-    return f"Onset: {life.onset_fault} fault, confirmed at record {life.onset} (named since record {life.first_sign})."
+    return f"Onset: {life.onset_fault} fault from record {life.first_sign}, confirmed at {life.onset}."

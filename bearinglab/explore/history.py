@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from pathlib import PurePath
 from typing import Any
 
 import ipywidgets as widgets
@@ -12,7 +13,7 @@ from xarray import DataArray, Dataset
 import bearinglab as bl
 from bearinglab.bearing import Bearing
 from bearinglab.diagnosis.life import UNREADABLE
-from bearinglab.diagnosis.records import Record, Records, is_path, numbered
+from bearinglab.diagnosis.records import Record, Records, is_path, numbered, speeds
 from bearinglab.diagnosis.tables import since_when
 from bearinglab.explore.explorer import Explorer
 from bearinglab.explore.panel import Box, Cell, Panel
@@ -37,7 +38,7 @@ def life(
     """Click a moment of a bearing's life, and see that record, its evidence and its place in the waterfall.
 
     Without `records` it shows a run to failure. The arguments are those of `trend`; give its result as `run` if you
-    have it already. `record` says where to start. `.result` is that record's diagnosis, and `.values["life"]` the trend.
+    have it already. `record` says where to start. `.result` is its diagnosis, and `.values["life"]` the trend.
 
     Examples
     --------
@@ -53,7 +54,8 @@ def life(
         channel, settings = channel or "horizontal", {"progress": False} | settings
     if isinstance(records, Dataset):
         raise ValueError("A trend does not keep its records. Give them first, and the trend as run=.")
-    by_number = dict(numbered(records)[0])
+    pairs = list(numbered(records)[0])
+    by_number, rpm = dict(pairs), speeds(rpm, records, pairs)
     whole = bl.trend(by_number, bearing=bearing, rpm=rpm, channel=channel, **settings) if run is None else run
     if whole.sizes.get("record") != len(by_number):
         raise ValueError(f"run= must be the trend of these {len(by_number)} records. Leave it out to have that made.")
@@ -66,7 +68,7 @@ def life(
         x = _read(script, by_number[record], name, reading)
         if channel is not None and "channel" in x.dims:
             x = script("y", DataArray.sel, x, channel=channel)
-        machine = {"bearing": bearing, "rpm": float(np.asarray(rpm)[place]) if np.ndim(rpm) else rpm}
+        machine = {"bearing": bearing, "rpm": rpm[place] if isinstance(rpm, list) else rpm}
         d = script("d", bl.diagnose, x, **{name: value for name, value in machine.items() if value is not None})
         return {"place": place, "shown": _telling_channel(x, d)}
 
@@ -138,14 +140,16 @@ def _draw_waterfall(ax: Axes, life: Dataset) -> None:
 
 def _draw_record(ax: Axes, shown: DataArray, pinned: dict[str, Any] | None) -> None:
     if pinned:
-        bl.plot.waveform(pinned["shown"], ax=ax, color=GREY, label=f"pinned: {pinned['record']}")
-    bl.plot.waveform(shown, ax=ax, label="now", alpha=0.75 if pinned else 1)
+        layer = 3 if pinned["shown"].std() < shown.std() else 1  # the quieter goes in front
+        bl.plot.waveform(pinned["shown"], ax=ax, color=GREY, zorder=layer, label=f"pinned: {pinned['record']}")
+    bl.plot.waveform(shown, ax=ax, label="now")
 
 
 def _indicators(life: Dataset, place: int, shown: DataArray) -> str:
-    here = life.isel(record=place)
-    channel = str(shown["channel"].item()) if "channel" in shown.coords else ""
-    here = here.sel(channel=channel) if "channel" in here.dims else here
-    name = ", ".join(filter(None, [here["source"].item(), channel]))
-    size = f"{float(here['rms']):.3g} {shown.attrs.get('units', '')}".strip()
-    return f"{name}: " * bool(name) + f"RMS {size}, kurtosis {float(here['kurtosis']):.1f}"
+    name = PurePath(life["source"].values[place]).name or f"Record {life['record'].values[place]}"
+    channel = f" ({shown['channel'].item()})" if life.sizes.get("channel", 1) > 1 and "channel" in shown.coords else ""
+    try:
+        size = f"{float(bl.rms(shown)):.3g} {shown.attrs.get('units', '')}".strip()
+    except ValueError:  # gaps, or a dead sensor: the verdict beside it says so
+        return name + channel
+    return f"{name}{channel}: RMS {size}, kurtosis {float(bl.kurtosis(shown)):.1f}"

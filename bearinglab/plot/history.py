@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
-from matplotlib.ticker import MaxNLocator, NullFormatter, StrMethodFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 from xarray import DataArray, Dataset
 
 from bearinglab.bearing import FAULTS
@@ -12,7 +12,6 @@ from bearinglab.plot.style import COLORMAP, GREY, axes, colorbar, finish, label
 
 MARKERS = dict(zip(FAULTS, "os^D", strict=True))
 COLUMNS = 600  # of a waterfall: more records than this share columns
-PLAIN_NUMBERS = "{x:g}"
 
 
 def life(run: Dataset, *, ax: Axes | None = None) -> Axes:
@@ -42,6 +41,7 @@ def life(run: Dataset, *, ax: Axes | None = None) -> Axes:
     top = 1.5 * max(float(run["score"].max()), 2 * threshold)
     ticks = threshold * 4.0 ** np.arange(np.log(top / threshold) / np.log(4))
     ax.set_yticks([0, *ticks], ["0", *(f"{tick:.3g}" if tick < 100 else f"{tick:.0f}" for tick in ticks)])
+    ax.set_yticks([], minor=True)
     ax.set_ylim(0, top)
     ax.legend(loc="upper left", fontsize="small", ncols=2, columnspacing=1, framealpha=0.6)
     return _over_records(ax, run, "score")
@@ -79,7 +79,8 @@ def waterfall(run: Dataset, *, ax: Axes | None = None) -> Axes:
     ax.set(xlim=across[[0, -1]], ylim=(0, up[-1]))
     colorbar(ax, image, label(run["spectrum"]))
     scale_axis = ax.child_axes[-1].yaxis
-    scale_axis.set_major_formatter(StrMethodFormatter(PLAIN_NUMBERS))
+    scale_axis.set_major_locator(LogLocator(subs=(1, 3)))
+    scale_axis.set_major_formatter(StrMethodFormatter("{x:g}"))
     scale_axis.set_minor_formatter(NullFormatter())
     return _over_records(ax, run, "frequency (Hz)" if steady else "frequency (× shaft)")
 

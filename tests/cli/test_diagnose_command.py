@@ -1,0 +1,131 @@
+import csv
+import json
+import re
+import shutil
+from functools import partial
+from html.parser import HTMLParser
+
+import pandas as pd
+import pytest
+
+import bearinglab as bl
+from bearinglab.cli import main
+
+B = bl.Bearing.named("6205")
+MACHINE = ["--bearing", "6205", "--rpm", "1800"]
+STATES = {"1.csv": "none", "2.csv": "inner", "9.csv": "inner", "10.csv": "inner"}
+
+
+def made(fault, seed=0):
+    return bl.simulate.recording(B, rpm=1800, faults=fault, fs=8000, duration=2, seed=seed).signal
+
+
+@pytest.fixture(scope="module")
+def originals(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("run")
+    for seed, (name, fault) in enumerate(STATES.items()):
+        x = made(fault, seed)
+        pd.DataFrame({"time": x.time, "a": x}).to_csv(folder / name, index=False)
+    return folder
+
+
+@pytest.fixture
+def folder(originals, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(originals, tmp_path / "run"))
+    return tmp_path / "run"
+
+
+def diagnose(capsys, *arguments, status=0):
+    assert main(["diagnose", *map(str, arguments)]) == status
+    return capsys.readouterr()
+
+
+class Page(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.tags, self.addresses, self.text = set(), [], ""
+        self.feed(text)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.addresses += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+@pytest.mark.parametrize("files", [["."], sorted(STATES), ["*.csv"], [".", "--workers", 2]])
+def test_the_table_is_in_natural_order(folder, capsys, files):
+    out, err = diagnose(capsys, *files, *MACHINE, "--trend")
+    assert [tuple(line.split()[:2]) for line in out.splitlines()[1:5]] == list(STATES.items())
+    assert "Onset: inner fault from record 2, confirmed at 4." in out and not err
+
+
+@pytest.mark.parametrize(
+    "bearing",
+    [
+        ["--bearing", "SKF 6205"],
+        ["--geometry", 9, B.element_diameter, B.pitch_diameter, "--contact-angle", 0],
+        ["--orders", *B.orders.values()],
+    ],
+)
+def test_json_holds_what_python_finds_however_the_bearing_is_given(folder, capsys, bearing):
+    (row,) = json.loads(diagnose(capsys, "2.csv", *bearing, "--rpm", 1800, "--json").out)["records"]
+    d = bl.diagnose(bl.load("2.csv"), bearing=B, rpm=1800)
+    assert (row["file"], row["verdict"], row["explanation"]) == ("2.csv", "inner", bl.explain(d))
+    assert row["score_inner"] == pytest.approx(float(d.score.sel(fault="inner")))
+
+
+def test_outputs_among_the_recordings_can_be_made_again_and_a_bad_file_is_listed(folder, capsys):
+    (folder / "3.csv").write_text("nothing")
+    for _ in range(2):
+        _, err = diagnose(capsys, ".", "--csv", "out.csv", "--json", "out.txt", *MACHINE, status=1)
+    assert re.fullmatch(r"bearinglab diagnose: 1 of 5 files are unreadable.*3\.csv.*\n", err)
+    rows = json.loads((folder / "out.txt").read_text(), parse_constant=pytest.fail)["records"]
+    assert [row["verdict"] for row in rows] == ["none", "inner", "unreadable", "inner", "inner"]
+    assert pd.read_csv("out.csv").verdict.tolist() == [row["verdict"] for row in rows]
+
+
+def test_names_stay_text_and_the_report_stands_alone(folder, capsys):
+    names = ["=1+1.csv", "<img src=x>$a^{$&.csv", "line\nbreak\x1b[2J.csv", "Lager ü 轴承.csv"]
+    for old, new in zip(STATES, names, strict=True):
+        (folder / old).write_text((folder / old).read_text().replace("time,a", "time,<script>$_$"))
+        (folder / old).rename(new)
+    out, _ = diagnose(capsys, ".", *MACHINE, "--trend", "--csv", "out.csv", "--report", "out.html")
+    assert "\x1b" not in out and "line break" in out
+    with (folder / "out.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert {row["file"] for row in csv.DictReader(file)} == {"'=1+1.csv", *names[1:]}
+    page = Page((folder / "out.html").read_text(encoding="utf-8"))
+    assert all(name in page.text for name in names) and not page.tags & {"script", "link"}
+    assert sorted(address[:5] for address in page.addresses) == ["#reco"] * 4 + ["data:"] * 6
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["1.csv", "--csv", "2.csv", *MACHINE], "no result of this command"),
+        (["--json", "2.csv", "1.csv", *MACHINE], "no result of this command"),
+        (["1.csv", "--csv", "--json", *MACHINE], "same place"),
+        (["1.csv", "--report", "nowhere/out.html", *MACHINE], "folder that exists"),
+        (["11.csv", *MACHINE], "There is no file 11.csv"),
+        (["1.csv", "--bearing", "6205"], "--rpm"),
+        (["1.csv", "--bearing", "0000", "--rpm", 1800], "No bearing is named"),
+        (["1.csv", "--geometry", 8.5, 1, 5, "--rpm", 1800], "whole number"),
+        (["1.csv", "--contact-angle", 15, *MACHINE], "--geometry"),
+        (["1.csv", "--channel", "b", *MACHINE], "no channel 'b'"),
+        (["1.csv", "--workers", 0, *MACHINE], "--workers must be"),
+    ],
+)
+def test_a_mistake_is_one_line_and_costs_no_file(folder, capsys, arguments, message):
+    before = {file: file.read_bytes() for file in folder.iterdir()}
+    (line,) = diagnose(capsys, *arguments, status=1).err.splitlines()
+    assert message in line
+    assert {file: file.read_bytes() for file in folder.iterdir()} == before
+
+
+def test_a_file_with_no_rate_asks_for_the_option(folder, capsys):
+    made("outer").to_series().to_csv("bare.txt", index=False, header=False)
+    run = partial(diagnose, capsys, "bare.txt", *MACHINE)
+    err = run(status=1).err
+    assert "--fs" in err and "fs=" not in err and "bl.load" not in err
+    assert run("--fs", 8000).out.splitlines()[1].split()[:2] == ["bare.txt", "outer"]
