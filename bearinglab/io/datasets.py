@@ -15,8 +15,9 @@ import numpy as np
 import pandas as pd
 from xarray import DataArray
 
-from bearinglab.io import catalogue, matlab, stand_ins, store, text
-from bearinglab.io.loading import naming
+from bearinglab.io import arrays, catalogue, stand_ins, store
+from bearinglab.io.files import naming
+from bearinglab.io.loading import recordings_in
 from bearinglab.signals import signal
 
 __all__ = ["cwru", "ims", "mfpt", "records", "xjtu"]
@@ -101,8 +102,7 @@ def _open(entry: store.Entry, stand_in: bool) -> DataArray:
 
 
 def _read_table(file: Path, entry: store.Entry) -> DataArray:
-    columns = (matlab.read if entry["set"] == "mfpt" else text.read)(file).columns
-    values = np.array(list(columns.values()))
+    values = np.array([column.values for table in recordings_in(file).values() for column in table.columns])
     shape = (len(entry["channels"].split()), int(entry["samples"]))
     if values.shape != shape:
         raise ValueError(f"Its (channels, samples) are {values.shape}, not this record's {shape}. Copy it again.")
@@ -111,8 +111,8 @@ def _read_table(file: Path, entry: store.Entry) -> DataArray:
 
 def _read_cwru(file: Path, entry: store.Entry) -> DataArray:
     """Variables are named after a record: mostly the file's own, sometimes another, and sometimes both."""
-    found = matlab.variables(file)
-    matches = [match for match in map(matlab.CWRU_CHANNEL.fullmatch, found) if match]
+    found = arrays.variables(file)
+    matches = [match for match in map(arrays.CWRU_CHANNEL.fullmatch, found) if match]
     numbers = {match["record"] for match in matches}
     number = next(iter(numbers)) if len(numbers) == 1 else entry["record"].zfill(3)
     channels = [channel for channel in ("DE", "FE", "BA") if f"X{number}_{channel}_time" in found]

@@ -1,53 +1,139 @@
 """From a file to a signal."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO, Any
 
+import numpy as np
 from xarray import DataArray
 
-from bearinglab.io import matlab, text
-from bearinglab.io.table import to_signal
+from bearinglab.io import arrays, cells, instruments, text
+from bearinglab.io.files import existing, naming
+from bearinglab.io.table import NO_SAMPLES, Table
+from bearinglab.io.timing import to_signal
 
-READERS = {".mat": matlab.read}  # anything else is tried as text: IMS's files end in a number
 MAX_BYTES = 500_000_000
 
+# Each reader, with how its files begin and their extensions. The beginning counts first; anything else is text.
+FORMATS: list[tuple[Callable[[Path], dict[str, Table]], bytes, str]] = [
+    (arrays.read_mat, rb"MATLAB \d\.\d MAT", ".mat"),
+    (arrays.read_npy, rb"\x93NUMPY", ".npy"),
+    (arrays.read_netcdf, rb"\x89HDF|CDF[\x01\x02]", ".nc .nc4 .cdf"),
+    (instruments.read_audio, rb"(?s:RIF[FX]|RF64)....WAVE|fLaC", ".wav .flac"),
+    (instruments.read_tdms, rb"TDSm", ".tdms"),
+    (instruments.read_lvm, rb"(\xef\xbb\xbf)?LabVIEW Measurement", ""),
+    (instruments.read_uff, rb"\s*    -1 *\r?\n +\d+b?\s[\s\d]*[A-Za-z]", ".uff .unv .uff58"),
+    (text.read_workbook, b"|".join(cells.WORKBOOKS), ".xlsx .xlsm .ods"),
+]
+TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".asc", ".lvm", ".xls")  # the last two are often plain text
+SUFFIXES = (*TEXT_SUFFIXES, *(suffix for *_, suffixes in FORMATS for suffix in suffixes.split()))
 
-def load(path: str | PathLike[str], fs: float | None = None) -> DataArray:
-    """A `(channel, time)` signal from a MAT file, or from text with one column per channel.
 
-    The sampling rate comes from `fs`, from a variable such as `fs` or `sr`, or from a column named `time` that holds
-    seconds. It is never guessed, and where there are several they must agree.
+class SeveralRecordingsError(ValueError):
+    """The file is sound, but someone must pick one of its `recordings`."""
+
+    recordings: tuple[str, ...] = ()
+
+
+def load(
+    path: str | PathLike[str] | IO[Any],
+    fs: float | None = None,
+    *,
+    recording: str | int | None = None,
+    time_unit: str | None = None,
+) -> DataArray:
+    """A `(channel, time)` signal from a path or an open file: text, XLSX, MAT, WAV, FLAC, NPY, LVM, TDMS, UFF, netCDF.
+
+    The sampling rate comes from the file, from its time column or from `fs`. It is never guessed, and where there are
+    several they must agree. Lost samples and empty cells are NaN. Time starts at zero.
+
+    `recording` picks one of several, by its name or its number from 1. `time_unit` ("s", "ms", "us", "ns") is that of
+    the time column; "ignore" takes the rows as evenly spaced, whatever their stamps say.
 
     Examples
     --------
-    >>> import pathlib, tempfile
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     path = pathlib.Path(folder, "run.csv")
-    ...     _ = path.write_text("time,x\\n0,0.3\\n0.001,-0.2\\n0.002,0.1")
-    ...     x = bl.load(path)
-    >>> x.channel.values.tolist(), bl.sampling_rate(x)
-    (['x'], 1000.0)
+    >>> import io
+    >>> x = bl.load(io.StringIO("Zeit [ms];Lager [g]\\n0;0,3\\n1;-0,2\\n2;0,1\\n4;0,2\\n"))
+    >>> x.channel.values.tolist(), x.units, bl.sampling_rate(x), x.values.tolist()
+    (['Lager'], 'g', 1000.0, [[0.3, -0.2, 0.1, nan, 0.2]])
     """
-    if not isinstance(path, str | PathLike):
-        raise ValueError(f"load needs the path of a file, not this {type(path).__name__}.")
-    file = Path(path).expanduser()
-    if not file.exists():
-        raise FileNotFoundError(f"There is no file {file}. Check the name; the working folder is {Path.cwd()}.")
-    with naming(file):
-        if not file.is_file():
-            raise ValueError("It is not a file. Name one recording.")
-        if (size := file.stat().st_size) > MAX_BYTES:
-            raise ValueError(f"It has {size:,} bytes, over the limit of {MAX_BYTES:,}. Export a shorter part.")
-        x = to_signal(READERS.get(file.suffix.lower(), text.read)(file), fs)
-    return x.assign_attrs(source=file.name)
+    with _on_disk(path) as (file, name), naming(name):
+        x = to_signal(_picked(recordings_in(file), recording), fs, time_unit)
+    return x.assign_attrs(source=Path(name).name)
+
+
+def is_recording(path: Path) -> bool:
+    """Whether a file in a folder is meant as a recording, going by its name. IMS's names end in a number."""
+    hidden = path.name.startswith((".", "~$"))
+    note = path.stem.lower() in ("readme", "license", "licence", "notes", "requirements")
+    return path.is_file() and not (hidden or note) and (path.suffix.lower() in SUFFIXES or path.suffix[1:].isdigit())
+
+
+def recordings_in(file: Path) -> dict[str, Table]:
+    """What the reader for this file's format finds in it."""
+    if not file.is_file():
+        raise ValueError("It is not a file. Name one recording.")
+    _check_bytes(file.stat().st_size)
+    with file.open("rb") as opened:
+        start = opened.read(512)
+    if not start:
+        raise ValueError("It is empty, so it has no samples. Save or download it again.")
+    if re.match(rb"(?i)\W*<(!doctype html|html|head|body|!--)", start):
+        kind = f"a {file.suffix[1:].upper()} file" if file.suffix.lower() in SUFFIXES else "a recording"
+        raise ValueError(f"It is a web page, not {kind}: its download has failed. Download it again.")
+    by_start = (read for read, pattern, _ in FORMATS if re.match(pattern, start))
+    by_suffix = (read for read, _, suffixes in FORMATS if file.suffix.lower() in suffixes.split())
+    return (next(by_start, None) or next(by_suffix, text.read))(file)
 
 
 @contextmanager
-def naming(file: Path) -> Iterator[None]:
-    """Put the file's name in front of any complaint about its contents."""
-    try:
-        yield
-    except ValueError as error:
-        raise ValueError(f"Cannot load {file}. {error}") from None
+def _on_disk(path: Any) -> Iterator[tuple[Path, str]]:
+    """The file and its name. An open file is copied to a temporary folder, since some libraries need a path."""
+    if isinstance(path, str | PathLike):
+        yield existing(path), str(path)
+        return
+    if not hasattr(path, "read"):
+        raise ValueError(f"load needs a path or an open file, not this {type(path).__name__}.")
+    name = path.name if isinstance(getattr(path, "name", None), str) else "the open file"
+    with TemporaryDirectory() as folder:
+        file = Path(folder, "copy").with_suffix(Path(name).suffix)
+        with naming(name), file.open("wb") as copy:
+            while part := path.read(2**20):
+                copy.write(part.encode() if isinstance(part, str) else part)
+                _check_bytes(copy.tell())
+        yield file, name
+
+
+def _check_bytes(size: int) -> None:
+    if size > MAX_BYTES:
+        raise ValueError(f"It is larger than the limit of {MAX_BYTES // 10**6} MB. Export a shorter part.")
+
+
+def _picked(tables: dict[str, Table], recording: str | int | None) -> Table:
+    if not tables:
+        raise ValueError(NO_SAMPLES)
+    names = list(tables)
+    if isinstance(recording, int | np.integer) and 1 <= recording <= len(names):
+        recording = names[recording - 1]
+    elif recording is None and len(names) == 1:
+        recording = names[0]
+    if not isinstance(recording, str) or recording not in tables:
+        listed = "; ".join(f"{name!r} ({_summary(tables[name])})" for name in names[:20]) + "; …" * (len(names) > 20)
+        lead = f"It holds {len(names)} recordings" if recording is None else f"It has no recording {recording!r}, only"
+        error = SeveralRecordingsError(f"{lead}: {listed}. Pick one, as in recording={names[0]!r}.")
+        error.recordings = tuple(names)
+        raise error
+    if tables[recording].fault:
+        raise ValueError(tables[recording].fault)
+    return tables[recording]
+
+
+def _summary(table: Table) -> str:
+    if table.fault or not table.columns:
+        return "not a time signal"
+    names = ", ".join(column.name for column in table.columns[:4] if column.name)
+    return f"{len(table.columns[0].values):,} rows" + (names and f" of {names}")

@@ -1,0 +1,143 @@
+"""Files of named arrays: MAT, NPY and netCDF. Each vector, and each column of a matrix, is a column."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from bearinglab.io.names import FREQUENCY, stated_rates
+from bearinglab.io.saving import open_netcdf
+from bearinglab.io.table import MAX_CHANNELS, SPECTRUM, Column, Table, called_time, check_size
+
+CWRU_CHANNEL = re.compile(r"X(?P<record>\d+)_(?P<channel>DE|FE|BA)_time")
+KEPT = ("rpm", "bearing", "stand_in")  # what a saved signal knows of its machine
+
+
+def read_mat(path: Path) -> dict[str, Table]:
+    """Arrays of one length in one struct are a recording. Its time and rate may stand in a struct further out."""
+    found = variables(path)
+    arrays = {name: value for name, value in found.items() if value.ndim}
+    records = {name: match["record"] for name in arrays if (match := CWRU_CHANNEL.fullmatch(name))}
+    groups: dict[tuple[str, int], dict[str, np.ndarray]] = defaultdict(dict)
+    for name in records or _long(arrays):  # some of CWRU's files carry leftovers of a workspace
+        groups[records.get(name) or _struct(name), max(arrays[name].shape)][name] = arrays[name]
+    clocks = {key: group for key, group in groups.items() if all(map(_is_time_vector, group, group.values()))}
+    homes = {struct for struct, _ in groups}
+    tables = {}
+    for (struct, length), group in groups.items():
+        if (struct, length) in clocks:
+            continue
+        for (outer, size), times in clocks.items():
+            group = times | group if size == length and struct.startswith(outer) else group
+        scalars = {name: value for name, value in found.items() if not value.ndim}
+        near = [name for name in scalars if _struct(name).startswith(struct) and _struct(name) not in homes - {struct}]
+        far = [
+            name for name in scalars if not any(name.startswith(home) for home in homes if not struct.startswith(home))
+        ]
+        own, shared = (stated_rates([_note(name, scalars[name]) for name in names]) for names in (near, far))
+        name = struct.rstrip(".") if struct and sum(home == struct for home, _ in groups) == 1 else list(group)[-1]
+        tables[name] = _table({name.rpartition(".")[2]: value for name, value in group.items()})
+        tables[name].rates = own or shared
+    return tables
+
+
+def variables(path: Path) -> dict[str, np.ndarray]:
+    """Every numeric variable of a MAT file, with a struct's fields as `struct.field`."""
+    import pymatreader
+
+    return dict(_numeric(pymatreader.read_mat(path), ""))
+
+
+def read_npy(path: Path) -> dict[str, Table]:
+    """A vector, a matrix, or an array with named fields."""
+    array = np.array(np.load(path, mmap_mode="r", allow_pickle=False))  # a map checks the header against the size
+    return {"": _table({name: array[name] for name in array.dtype.names} if array.dtype.names else {"": array})}
+
+
+def read_netcdf(path: Path) -> dict[str, Table]:
+    """The variables along each time dimension are a recording, with that dimension's coordinates."""
+    with open_netcdf(path, decode_times=False) as data:
+        check_size(sum(variable.size for variable in data.variables.values()))
+        data.load()
+    facts = data.attrs | {name: value for array in data.data_vars.values() for name, value in array.attrs.items()}
+    facts |= {name: array.values for name, array in data.variables.items() if not array.ndim}
+    rates = stated_rates([_note(str(name), value) for name, value in facts.items() if np.ndim(value) == 0])
+    arrays = {str(name): array for name, array in data.data_vars.items() if array.ndim}
+    tables: dict[str, Table] = {}
+    for name in _long({name: array.values for name, array in arrays.items()}):
+        array = arrays[name]
+        along = str(max(array.dims, key=lambda dim: (called_time(str(dim)), array.sizes[dim])))
+        clock = [_labelled(along, data[along])] if along in data.coords else []
+        table = tables.setdefault(along, Table(clock, rates, {key: facts[key] for key in KEPT if key in facts}))
+        if any(FREQUENCY.fullmatch(str(dim).lower()) for dim in array.dims):
+            table.fault = SPECTRUM
+        elif array.ndim > 2 or array.dtype.kind == "c":
+            table.fault = f"{name} is {array.dtype} along {array.dims}, not a signal. bl.restore opens saved results."
+        else:
+            table.columns += _channels(name, array.transpose(..., along), sure=bool(clock), alone=len(arrays) == 1)
+    return tables
+
+
+def _channels(name: str, array: xr.DataArray, *, sure: bool, alone: bool) -> list[Column]:
+    name = "" if name.startswith("__") else name
+    if array.ndim == 1:
+        return [_labelled(str(array["channel"].item()) if "channel" in array.coords else name, array, sure and alone)]
+    labels = [label.decode() if isinstance(label, bytes) else str(label) for label in array[array.dims[0]].values]
+    return [
+        _labelled(label if alone else f"{name} {label}", row, sure) for label, row in zip(labels, array, strict=True)
+    ]
+
+
+def _labelled(name: str, array: xr.DataArray, sure: bool = False) -> Column:
+    unit = (
+        array["units"].item() if "units" in array.coords and not array["units"].ndim else array.attrs.get("units", "")
+    )
+    return Column(name, array.values, str(unit), sure)
+
+
+def _table(arrays: dict[str, np.ndarray]) -> Table:
+    columns = []
+    for name, array in arrays.items():
+        value = np.squeeze(array)
+        if value.ndim > 2 or value.dtype.kind == "c" or (value.ndim == 2 and min(value.shape) > MAX_CHANNELS):
+            what = f"{name or 'It'} is {value.dtype} of shape {value.shape}"
+            return Table([], fault=f"{what}. Save real vectors, or a real matrix of up to {MAX_CHANNELS} channels.")
+        if value.ndim == 2:
+            rows = value.T if len(value) >= value.shape[1] else value
+            columns += [Column(name and f"{name}[{index}]", row, numbered=True) for index, row in enumerate(rows)]
+        elif value.ndim == 1:
+            columns.append(Column(name, value))
+    return Table(columns)
+
+
+def _long(arrays: dict[str, np.ndarray]) -> list[str]:
+    """The arrays that could be samples, not those of a few settings beside them."""
+    longest = max((max(array.shape) for array in arrays.values()), default=0)
+    return [name for name, array in arrays.items() if max(array.shape) >= min(32, longest)]
+
+
+def _is_time_vector(name: str, values: np.ndarray) -> bool:
+    return called_time(name.rpartition(".")[2]) and values.ndim == 1 and bool((values[1:] >= values[:-1]).all())
+
+
+def _struct(name: str) -> str:
+    return name[: name.rfind(".") + 1]
+
+
+def _note(name: str, value: Any) -> str:
+    return f"{name}: {value if np.asarray(value).dtype.kind not in 'fiu' else format(float(value), '.12e')}"
+
+
+def _numeric(struct: dict[str, Any], prefix: str) -> Iterator[tuple[str, np.ndarray]]:
+    for name, value in struct.items():
+        if isinstance(value, dict):
+            yield from _numeric(value, f"{prefix}{name}.")
+        elif isinstance(value, list) and not name.startswith("__"):  # cells, or one field of an array of structs
+            for index, item in enumerate(value, start=1):
+                yield from _numeric({name: item}, f"{prefix.rstrip('.') or name}({index}).")
+        elif (array := np.squeeze(value)).dtype.kind in "fiuc" and array.size:
+            yield prefix + name, array

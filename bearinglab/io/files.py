@@ -1,0 +1,60 @@
+"""What reading and writing share: errors that name the file, and writing that cannot spoil one."""
+
+import os
+import secrets
+import shutil
+import traceback
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+
+def existing(path: str | PathLike[str]) -> Path:
+    """The path of a file that is there."""
+    file = Path(path).expanduser()
+    if not file.exists():
+        raise FileNotFoundError(f"There is no file {file}. Check the name; the working folder is {Path.cwd()}.")
+    return file
+
+
+@contextmanager
+def naming(file: str | Path) -> Iterator[None]:
+    """Make any failure to read a file one `ValueError`, with the file's name in front."""
+    try:
+        with np.errstate(all="ignore"), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="pymatreader|scipy")  # about variables that are not samples
+            yield
+    except PermissionError:
+        raise ValueError(f"Cannot load {file}. It may not be read. Close it elsewhere, or check its rights.") from None
+    except Exception as error:  # a damaged file fails in a library in a dozen ways
+        *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+        ours = frame.f_globals["__name__"].startswith("bearinglab") and str(error).endswith(".")
+        if isinstance(error, ValueError) and ours:
+            error.args = (f"Cannot load {file}. {error}",)
+            raise error.with_traceback(None) from None
+        cause = f"{type(error).__name__}: {str(error)[:200]}"
+        raise ValueError(
+            f"Cannot load {file}. It is damaged, or not what its name says ({cause}). Save or download it again."
+        ) from None
+
+
+@contextmanager
+def replacing(file: Path) -> Iterator[Path]:
+    """A draft beside `file`, which takes its place only when it is complete."""
+    file = file.resolve()
+    if not file.parent.is_dir():
+        raise FileNotFoundError(f"There is no folder {file.parent}. Make it, or save elsewhere.")
+    draft = file.with_name(f".{secrets.token_hex(8)}{file.suffix}")
+    try:
+        yield draft
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        if file.exists():
+            shutil.copymode(file, draft)
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,174 @@
+"""Signals and results to files, and back. docs/formats.md describes the netCDF layout."""
+
+import csv
+import json
+import re
+from collections.abc import Hashable, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from xarray import DataArray, Dataset
+
+from bearinglab.io.files import existing, naming, replacing
+from bearinglab.signals import sampling_rate
+
+VERSION = 1
+UNNAMED = "__xarray_dataarray_variable__"  # as xarray calls it, so that xr.load_dataarray opens our files too
+RESERVED = re.compile(r"_.*|[A-Z_]+|bearinglab_.*|scale_factor|add_offset|missing_value|coordinates|dtype|calendar")
+
+
+def save(x: DataArray | Dataset, path: str | PathLike[str]) -> None:
+    """Write any signal or result to netCDF (`.nc`) with nothing lost, or a signal to `.csv` or `.wav`.
+
+    If anything fails, a file that was there stays as it was.
+
+    Examples
+    --------
+    >>> bl.save(bl.signal([0.0, 0.5, -0.25], fs=8000, units="g"), "run.csv")
+    >>> bl.load("run.csv").values.tolist()
+    [[0.0, 0.5, -0.25]]
+    """
+    if not isinstance(x, DataArray | Dataset):
+        raise ValueError(f"save takes a signal or a result and then a path, not this {type(x).__name__}.")
+    file = Path(path).expanduser()
+    write = {".nc": _write_netcdf, ".csv": _write_csv, ".wav": _write_wav}.get(file.suffix.lower())
+    if write is None:
+        raise ValueError(f"Cannot save {file}. End its name in .nc, or for a signal in .csv or .wav.")
+    with replacing(file) as draft:
+        try:
+            write(x, draft)
+        except (ValueError, TypeError) as error:
+            raise ValueError(f"Cannot save {file}. {error}") from None
+
+
+def restore(path: str | PathLike[str]) -> Any:
+    """The `DataArray` or `Dataset` that `save` wrote to a netCDF file.
+
+    Examples
+    --------
+    >>> gram = bl.kurtogram(bl.simulate.impacts(rate=100, resonance=3000, fs=12_000, duration=0.2), levels=2)
+    >>> bl.save(gram, "gram.nc")
+    >>> bl.restore("gram.nc").identical(gram)
+    True
+    """
+    file = existing(path)
+    with naming(file):
+        with open_netcdf(file) as data:
+            version = data.attrs.get("bearinglab_format")
+            if version is None:
+                raise ValueError("It was not written by bl.save. Open a recording with bl.load.")
+            if version > VERSION:
+                raise ValueError(f"It has format version {version}, and this is {VERSION}. Update bearinglab.")
+            data.load()
+        layout = json.loads(data.attrs["bearinglab_layout"], object_hook=_from_json)
+        variables = {}
+        for name, about in layout["variables"].items():
+            stored = data.variables[name]
+            values = stored.values.astype(about["dtype"], copy=False)
+            variables[name] = xr.Variable(stored.dims, values, about["attrs"])
+        coords = {name: variables.pop(name) for name in layout["coords"]}
+        if layout["kind"] == "Dataset":
+            return Dataset(variables, coords, layout["attrs"])
+        return DataArray(*variables.values(), coords, name=layout["name"])
+
+
+def open_netcdf(file: Path, **options: Any) -> Dataset:
+    """A netCDF file of version 3 or 4, not yet read."""
+    with file.open("rb") as opened:
+        engine = {"engine": "scipy", "mmap": False} if opened.read(3) == b"CDF" else {"engine": "h5netcdf"}
+    return xr.open_dataset(file, **engine, **options)
+
+
+def as_text(cell: str) -> str:
+    """A cell that a spreadsheet will show, not run."""
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@", "'")) else cell
+
+
+def _write_netcdf(x: DataArray | Dataset, file: Path) -> None:
+    layout: dict[str, Any] = {"kind": "Dataset", "attrs": x.attrs}
+    if isinstance(x, DataArray):
+        layout = {"kind": "DataArray", "name": x.name}
+        usable = isinstance(x.name, str) and x.name.isidentifier() and x.name not in {*x.coords, *x.dims}
+        data = x.to_dataset(name=x.name if usable else UNNAMED)
+    data = (x if isinstance(x, Dataset) else data).drop_encoding()
+    layout["coords"] = list(data.coords)
+    layout["variables"] = {name: {"dtype": _dtype(v), "attrs": v.attrs} for name, v in data.variables.items()}
+    marks = {"bearinglab_format": VERSION, "bearinglab_layout": json.dumps(_to_json(layout))}
+    data = data.copy()
+    for variable in data.variables.values():
+        variable.attrs = _native(variable.attrs)
+        variable.encoding = {"fletcher32": True} if variable.dtype.kind in "fiu" and variable.size > 1 else {}
+    data.attrs = _native(data.attrs) | marks
+    data.to_netcdf(file, engine="h5netcdf")
+    if not restore(file).identical(x):
+        raise ValueError("netCDF cannot hold all of it. Keep to arrays of numbers, text and dates.")
+
+
+def _dtype(variable: xr.Variable) -> str:
+    return np.asarray(variable.values[..., :0] if variable.ndim else variable.values).dtype.str
+
+
+def _native(attrs: Mapping[Any, Any]) -> dict[Hashable, Any]:
+    """The attributes that other programs can read, and that do not tell them to change the values."""
+    plain = {name: value for name, value in attrs.items() if isinstance(name, str) and not RESERVED.fullmatch(name)}
+    return {
+        name: value
+        for name, value in plain.items()
+        if isinstance(value, str) or (np.ndim(value) < 2 and np.size(value) and np.asarray(value).dtype.kind in "fiu")
+    }
+
+
+def _to_json(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        return {"__numpy__": value.dtype.str, "values": value.tolist()}
+    if isinstance(value, tuple):
+        return {"__tuple__": [_to_json(item) for item in value]}
+    if isinstance(value, list):
+        return [_to_json(item) for item in value]
+    if isinstance(value, Mapping):
+        return {name: _to_json(item) for name, item in value.items()}
+    if value is None or isinstance(value, str | int | float):
+        return value
+    raise ValueError(f"One of its attrs is a {type(value).__name__}. Make that a number, text or a list of them.")
+
+
+def _from_json(found: dict[str, Any]) -> Any:
+    if "__numpy__" in found:
+        return np.array(found["values"], found["__numpy__"])[()]
+    return tuple(found["__tuple__"]) if "__tuple__" in found else found
+
+
+def _rows(x: DataArray | Dataset) -> DataArray:
+    """A signal as one row for each channel or source."""
+    if not isinstance(x, DataArray) or "time" not in x.dims or x.ndim > 2 or "freq" in x.dims or x.dtype.kind == "c":
+        raise ValueError("Only a signal fits that format. Save a result as .nc.")
+    sampling_rate(x)
+    return x.transpose(..., "time") if x.ndim == 2 else x.expand_dims("channel")
+
+
+def _write_csv(x: DataArray | Dataset, file: Path) -> None:
+    import pandas as pd
+
+    rows = _rows(x)
+    units = np.broadcast_to(rows["units"] if "units" in rows.coords else rows.attrs.get("units", ""), len(rows))
+    names = (" ".join(str(name).split()) for name in rows[rows.dims[0]].values)
+    headings = [as_text(f"{name} [{unit}]" if unit else name) for name, unit in zip(names, units, strict=True)]
+    frame = pd.DataFrame(rows.values.T.astype(float), rows["time"].values)
+    with file.open("w", encoding="utf-8-sig", newline="") as text:  # without the mark, Excel garbles m/s²
+        csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL).writerow(["time [s]", *headings])
+        frame.to_csv(text, header=False, lineterminator="\n", na_rep="NaN")
+
+
+def _write_wav(x: DataArray | Dataset, file: Path) -> None:
+    import soundfile
+
+    rows = _rows(x)
+    if abs((fs := sampling_rate(rows)) / max(round(fs), 1) - 1) > 1e-5:
+        raise ValueError(f"WAV holds only whole sampling rates, not {fs:g} Hz. Save it as .nc or .csv.")
+    if np.isnan(rows.values).any():
+        raise ValueError("WAV cannot hold gaps. Close them with bl.mend_gaps(x), or save it as .nc or .csv.")
+    with file.open("wb") as opened:  # floats, so that nothing is scaled or clipped
+        soundfile.write(opened, rows.values.T.astype(np.float32), round(fs), subtype="FLOAT", format="WAV")

@@ -1,0 +1,173 @@
+"""From a table to a signal: the one rate on which the caller, the file and its time columns agree."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+from xarray import DataArray
+
+from bearinglab.io import clock
+from bearinglab.io.clock import Grid
+from bearinglab.io.names import SLOWEST, Rate, seconds_in
+from bearinglab.io.table import MAX_CHANNELS, NO_SAMPLES, Column, Roles, Table, check_size, is_whole, roles
+from bearinglab.signals import check_positive, signal
+
+SAME_RATE = 1e-3  # rates closer than this, relatively, are the same
+EPOCH = (0.9e9, 2.5e9)  # seconds from 1970 to 1998, and to 2049
+UNITS = (1.0, 1e-3, 1e-6, 1e-9)
+IGNORE = "ignore"
+
+
+class MissingRateError(ValueError):
+    """The file is sound, but someone must say how fast it was sampled."""
+
+
+def to_signal(table: Table, fs: float | None = None, time_unit: str | None = None) -> DataArray:
+    """The table's channels, with NaN where samples were lost. It empties the table, to spare memory."""
+    if fs is not None:
+        check_positive("fs", fs)
+    if time_unit not in (None, IGNORE) and not seconds_in(str(time_unit)):
+        raise ValueError(f"time_unit={time_unit!r} is no unit of time. Use 's', 'ms', 'us', 'ns' or {IGNORE!r}.")
+    if len(table.columns) > MAX_CHANNELS:
+        raise ValueError(f"It has {len(table.columns):,} columns, over the limit of {MAX_CHANNELS}. Export fewer.")
+    found = roles(table)
+    table.columns.clear()
+    if not found.channels or found.channels[0].values.size < 2:
+        raise ValueError(NO_SAMPLES)
+    left_out = [column.name for column in found.ramps + found.others if column.name]
+    if time_unit == IGNORE:
+        found.clocks, found.ramps = [], []
+    _drop_empty_rows(found)
+    rate, places = _timing(found, fs, time_unit)
+    names, units = _names(found.channels), [column.unit for column in found.channels]
+    values = _placed([column.values for column in found.channels], places)
+    del found
+    x = signal(values, fs=rate, units=units[0] if len(set(units)) == 1 else None, channels=names)
+    x.attrs |= table.attrs | ({"left_out": ", ".join(left_out)} if left_out else {})
+    return x if len(set(units)) == 1 else x.assign_coords(units=("channel", units))
+
+
+def _timing(found: Roles, fs: float | None, time_unit: str | None) -> tuple[float, np.ndarray | None]:
+    """The rate, and each row's sample number if some samples are lost."""
+    known = fs or next((rate.hz for rate in found.rates), None)
+    grids, complaints = {}, []
+    for column in found.clocks or found.ramps[:1]:
+        try:
+            grids[_title(column)] = _read_clock(column, bool(found.clocks), known, time_unit)
+        except ValueError as error:
+            complaints.append(error)
+    if complaints and not grids:
+        raise complaints[0]
+    places = next((grid.places for grid in grids.values()), None)
+    if not all(np.array_equal(np.asarray(grid.places), np.asarray(places)) for grid in grids.values()):
+        raise ValueError(
+            f"Its time columns lose different samples. Export one at a time, or give time_unit={IGNORE!r}."
+        )
+    measured = [(f"its {title}", grid.rate) for title, grid in grids.items() if grid.rate.hz]
+    # A rate of boundless doubt is a program's default, which counts only where time stamps bear it out.
+    stated = [("the file's own statement", rate) for rate in found.rates if rate.doubt < np.inf or found.clocks]
+    if fs is None:
+        return _agreed(stated + measured), places
+    choice = [claim for claim in stated if _same(claim[1], Rate(fs))]  # fs= settles a file's quarrel with itself
+    return _agreed([("fs=", Rate(fs)), *(measured or choice or stated)]), places
+
+
+def _read_clock(column: Column, is_time: bool, known: float | None, time_unit: str | None) -> Grid:
+    """The grid of a time column, in Hz. A counter has a rate of 0: it only tells where samples were lost."""
+    unit = time_unit or (column.unit if is_time else "")
+    stamps = column.values
+    counter = not unit and is_whole(stamps) and (not is_time or np.median(np.diff(stamps[:1000])) == 1)
+    counter = counter and not _epoch_unit(stamps[0])
+    time = None
+    try:
+        time = clock.elapsed(_unwrapped(stamps) if counter else stamps)
+        (rate, doubt), places = clock.grid(time)
+    except ValueError as error:
+        if counter and not is_time and (time is None or np.diff(time).min() == 0):
+            return Grid(Rate(0), None)  # it counts something else than samples
+        if time is not None and known and clock.keeps_pace(time * (seconds_in(unit) or 1), known):
+            warnings.warn(f"The {_title(column)} {error}. Its rows are taken as {known:g} Hz.", stacklevel=5)
+            return Grid(Rate(0), None)
+        raise MissingRateError(
+            f"Its {_title(column)} {error}. Save one unbroken stretch; or, if the rows are evenly spaced all the same, "
+            f"give fs= and time_unit={IGNORE!r}."
+        ) from None
+    seconds = seconds_in(unit) or (None if counter else _unspoken_unit(column, is_time, rate))
+    if seconds is None and known:
+        fitting = (scale for scale in (*UNITS, 1e-7) if _same(Rate(rate / scale, doubt), Rate(known)))
+        seconds = next(fitting, 1.0 if is_time and not is_whole(stamps) else None)
+    if seconds is None and not known and not (counter and rate == 1):
+        raise MissingRateError(
+            f"The sampling rate is in doubt: its {_title(column)} rises by {1 / rate:.6g} a row, but in what unit? "
+            "If it is time, give time_unit='s', 'ms', 'us' or 'ns'; or give the rate in Hz as fs=."
+        )
+    return Grid(Rate(float(f"{rate / seconds:.12g}") if seconds else 0, doubt), places)
+
+
+def _unspoken_unit(column: Column, is_time: bool, rate: float) -> float | None:
+    """Time since 1970 shows its unit by its size. Other time is in seconds, if no other unit would make sense."""
+    start = abs(float(column.values[0]))
+    if (unit := _epoch_unit(start)) and rate / unit > 5:
+        return unit
+    timely = is_time or column.numbered or (column.name.lower() in ("", "x", "x-axis", "x_value") and not column.unit)
+    days = start > 1000 and rate > 5e6  # as spreadsheets count them
+    return 1.0 if timely and rate >= SLOWEST and not days else None
+
+
+def _epoch_unit(stamp: float) -> float | None:
+    return next((unit for unit in UNITS if EPOCH[0] < stamp * unit < EPOCH[1]), None)
+
+
+def _unwrapped(counts: np.ndarray) -> np.ndarray:
+    """A counter of a few bits starts again when it is full."""
+    steps = np.diff(counts.astype(float))
+    steps[steps < 0] += float(counts.max()) - float(counts.min()) + 1
+    return np.concatenate([[0], steps.cumsum()]) if (steps == 1).mean() > 0.8 else counts
+
+
+def _agreed(claims: list[tuple[str, Rate]]) -> float:
+    if not claims:
+        raise MissingRateError("No sampling rate was found in it. Give it in Hz, as in bl.load(path, fs=25_600).")
+    origin, best = min(claims, key=lambda claim: claim[1].doubt)
+    for other, rate in claims:
+        if not _same(rate, best):
+            raise MissingRateError(
+                f"The sampling rates disagree: {best.hz:g} Hz from {origin}, but {rate.hz:g} Hz from {other}. "
+                f"Give the right one as fs=, with time_unit={IGNORE!r} if a time column is wrong."
+            )
+    return best.hz
+
+
+def _same(one: Rate, other: Rate) -> bool:
+    return abs(one.hz - other.hz) <= other.hz * max(SAME_RATE, one.doubt + other.doubt)
+
+
+def _drop_empty_rows(found: Roles) -> None:
+    """Where a clock or a counter tells the time, a row with nothing in it is only spacing."""
+    groups = (found.clocks, found.ramps, found.channels)
+    if (found.clocks or found.ramps) and (empty := pd.isna((found.clocks + found.ramps)[0].values)).any():
+        empty &= np.all([pd.isna(column.values) for column in found.channels], axis=0)
+        for group in groups:
+            group[:] = [column._replace(values=column.values[~empty]) for column in group]
+
+
+def _placed(channels: list[np.ndarray], places: np.ndarray | None) -> np.ndarray:
+    length = channels[0].size if places is None else int(places[-1]) + 1
+    check_size(len(channels) * length)
+    values = np.full((len(channels), length), np.nan)
+    for row, channel in zip(values, channels, strict=True):
+        row[slice(None) if places is None else places] = channel
+    return values
+
+
+def _names(channels: list[Column]) -> list[str]:
+    """A channel with no name gets its number, and a name that was taken gets a count."""
+    names: list[str] = []
+    for place, column in enumerate(channels):
+        name = column.name or str(place)
+        names.append(next(n for n in (name, *(f"{name} ({k})" for k in range(2, place + 3))) if n not in names))
+    return names
+
+
+def _title(column: Column) -> str:
+    return f"column {column.name!r}" if column.name else "unnamed rising column"
