@@ -77,7 +77,7 @@ def checked(x: DataArray, *, gaps: bool = False) -> tuple[DataArray, float]:
         raise ValueError(f"This is a Dataset, not a signal. Pick one of its variables: {list(x.data_vars)}.")
     fs = sampling_rate(x)
     _check_size(x.size)
-    x = x.transpose(..., "time")
+    x = with_units(x).transpose(..., "time")
     x = x.copy(deep=False, data=_real(x.values))
     if not np.isfinite(x.values).all():
         _refuse(x, np.isinf(x.values), "infinite", "Cut them out with x.sel(time=slice(start, end)).")
@@ -89,6 +89,13 @@ def checked(x: DataArray, *, gaps: bool = False) -> tuple[DataArray, float]:
         name = "".join(f" in {dim} {x[dim].values.tolist()[index]!r}" for dim, index in where)
         raise ValueError(f"The signal is constant or has no known sample{name}. Check the sensor, or leave it out.")
     return x, fs
+
+
+def with_units(x: DataArray) -> DataArray:
+    """Channels that differ in unit have a `units` coordinate. Once those chosen agree, it moves to `attrs`."""
+    if "units" not in x.coords or len(units := np.unique(x["units"])) != 1:
+        return x
+    return x.drop_vars("units").assign_attrs(made_from(x, units=str(units[0]) or None))
 
 
 def one_channel(x: DataArray, along: Hashable = "time") -> DataArray:

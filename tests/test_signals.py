@@ -67,3 +67,10 @@ def test_a_time_axis_is_never_invented():
     for x in (np.arange(9.0), xr.DataArray(np.arange(9.0), dims="time")):
         with pytest.raises(ValueError, match=r"bl\.signal"):
             bl.sampling_rate(x)
+
+
+def test_a_channel_keeps_its_own_unit():
+    x = bl.signal([[1, 2, 3], [3, 1, 2]], fs=1).assign_coords(units=("channel", ["g", "V"]))
+    assert bl.rms(x[1]).attrs["units"] == "V"
+    assert bl.plot.waveform(x[0]).get_ylabel() == "vibration (g)"
+    assert "units" not in bl.rms(x).attrs

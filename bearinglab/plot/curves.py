@@ -11,7 +11,7 @@ from xarray import DataArray
 from bearinglab.bearing import FAULTS, Bearing
 from bearinglab.plot.peaks import PeakLine, add_curve
 from bearinglab.plot.style import COLORS, GREY, axes, color, finish, label, legend, plain, rows
-from bearinglab.signals import check_count, check_positive
+from bearinglab.signals import check_count, check_positive, with_units
 
 CURSORS = {  # told apart by their dashes as well as by colour
     "shaft": ("#555555", (0, (1, 2))),
@@ -31,7 +31,7 @@ def waveform(x: DataArray, *, ax: Axes | None = None, **style: Any) -> Axes:
     'vibration (g)'
     """
     ax = _curves(x, "time", ax, style)
-    return finish(ax, x, "time (s)", label(x, "vibration"))
+    return finish(ax, x, "time (s)", label(with_units(x), "vibration"))
 
 
 def spectrum(
