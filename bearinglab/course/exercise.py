@@ -5,7 +5,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import combinations
+from math import prod
 from textwrap import dedent
 from typing import Any
 
@@ -107,21 +108,27 @@ class Task(Exercise):
         if all(passed := agrees(expected)):
             return self._right()
         mistaken = {mistake: results(function) for mistake, function in self.mistakes.items()}
-        for mistake, values in mistaken.items():
-            if all(agrees(values)):
-                return _named(mistake)
-        # A mistake that only scales the answer, such as rpm for Hz, can be recognised on top of any other.
-        for first, second in permutations(mistaken, 2):
-            scale = factor(mistaken[second], expected, self.tolerance)
-            if scale and same(factor(got, mistaken[first], self.tolerance), scale, self.tolerance):
-                return _named(first, second)
+        made = [mistake for mistake, values in mistaken.items() if all(agrees(values))][:1]
+        if made := made or self._together(got, expected, mistaken):
+            return _named(*made)
         if all(agrees([got[0]] * len(got))):
             return Feedback("wrong", f"The function returns {brief(got[0])} whatever it is given. Use its arguments.")
         if scale := factor(got, expected, self.tolerance):
             return Feedback("wrong", f"Every result is {scale:.4g} times what it should be. Look for that factor.")
         at = passed.index(False)
         why = _misshapen(got[at], expected[at]) or _difference(got[at], expected[at])
-        return Feedback("wrong", f"{sum(passed)} of {len(passed)} trials pass, but not {self._call(trials[at])}. {why}")
+        return Feedback("wrong", f"{sum(passed)} of {len(passed)} trials pass. Try {self._call(trials[at])}. {why}")
+
+    def _together(self, got: list[Any], expected: list[Any], mistaken: dict[str, list[Any]]) -> list[str]:
+        """Mistakes that only scale the result, such as rpm for Hz, can be recognised on top of any other."""
+        scales = {name: k for name, values in mistaken.items() if (k := factor(values, expected, self.tolerance))}
+        left_over = {name: factor(got, values, self.tolerance) for name, values in mistaken.items()}
+        for others in [*combinations(scales, 1), *combinations(scales, 2)]:
+            wanted = prod(scales[name] for name in others)
+            for mistake, scale in left_over.items():
+                if scale and mistake not in others and same(scale, wanted, self.tolerance):
+                    return [mistake, *others]
+        return []
 
     def _call(self, arguments: tuple[Any, ...]) -> str:
         named = inspect.signature(self.solution).bind(*arguments).arguments

@@ -84,7 +84,7 @@ def layout(bearing: Bearing, fault: str, load_zone: float) -> Layout:
         Label("inner race", 1j * (inner + bore) / 2 - 0.02j),
         Label("load", 0.2j * bore, LOAD),
         Label("load zone", -1j * (1.06 + LOBE), None),
-        Label(f"contact {bearing.contact_angle:g}°", -0.98 + 1.11j, None),
+        Label(f"contact {bearing.contact_angle:g}°", -0.93 + 1.11j, None),
     ]
     return Layout(parts, labels, seats, flaw)
 

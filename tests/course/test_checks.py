@@ -58,6 +58,11 @@ def test_two_mistakes_at_once_are_both_named():
     assert set(feedback.mistakes) == {usual.SPIN_FOR_TWICE_THE_SPIN, usual.DEGREES_FOR_RADIANS}
 
 
+def test_three_mistakes_at_once_are_all_named():
+    feedback = check("2.2", lambda d, D, angle, rpm: rpm * D / (2 * d) * (1 - (d / D * np.cos(angle)) ** 2))
+    assert set(feedback.mistakes) == {usual.SPIN_FOR_TWICE_THE_SPIN, usual.DEGREES_FOR_RADIANS, usual.RPM_FOR_HZ}
+
+
 def broken(x):
     x -= x.mean()
     return {}["<b>"]

@@ -1,8 +1,10 @@
 """Start here."""
 
+from typing import Any
+
 import numpy as np
 
-from bearinglab.course.answers import part_named
+from bearinglab.course.answers import part_named, same
 from bearinglab.course.exercise import Question, Task
 from bearinglab.course.lessons.usual import RPM_FOR_HZ
 
@@ -17,6 +19,12 @@ def rhythm(envelope: np.ndarray, fs: float) -> float:
     amplitude = np.abs(np.fft.rfft(envelope - envelope.mean()))
     freq = np.fft.rfftfreq(envelope.size, 1 / fs)
     return freq[amplitude.argmax()]
+
+
+def _either_pair(answer: Any) -> Any:
+    """The second pair of sidebands is the tallest in the real record, and the first in its stand-in."""
+    twins = {30: 60, 132: 102, 192: 222}
+    return next((second for first, second in twins.items() if same(answer, first, 3 / first)), answer)
 
 
 def _envelopes(rng: np.random.Generator) -> list[tuple[np.ndarray, float]]:
@@ -40,21 +48,21 @@ EXERCISES = [
         explanation="Any wide band over the ringing shows a tall line at 162 Hz, the inner race's frequency.",
     ),
     Question(
-        solution=30,
-        tolerance=0.1,
+        solution=60,
+        tolerance=0.05,
+        judge=_either_pair,
         mistakes={
-            "That is in rpm. The axis is in Hz, which is 60 times less.": 1797,
-            "That is the second pair, which is taller here. There is a lower pair half way to it.": 60,
-            "That is the fault's line itself. Give the distance from it to its nearest neighbour.": 162,
-            "That is where the lower neighbour stands. Subtract it from the frequency of the fault's line.": 132,
-            "That is where the upper neighbour stands. Subtract the frequency of the fault's line.": 192,
+            "That is in rpm. The axis is in Hz, which is 60 times less.": 3594,
+            "That is the fault's line itself. Give the distance from it to its tallest neighbour.": 162,
+            "That is where the lower neighbour stands. Subtract it from the frequency of the fault's line.": 102,
+            "That is where the upper neighbour stands. Subtract the frequency of the fault's line.": 222,
         },
         hints=[
             "Point at a line to read its frequency under the picture. Drag across the picture to zoom.",
-            "The fault's line is at 162 Hz, and there is a neighbour near 132 Hz.",
+            "The fault's line is at 162 Hz. Read the tallest line between 90 and 150 Hz, and subtract.",
         ],
-        explanation="They are one shaft frequency apart. The pit turns with the shaft, in and out of the side of the "
-        "bearing that carries the load, so its impacts grow and fade once in each turn.",
+        explanation="Sidebands stand whole multiples of the shaft's 30 Hz away, and on this motor the second pair is "
+        "the tallest. The pit turns with the shaft, in and out of the loaded side, so its impacts grow and fade.",
     ),
     Task(
         solution=outer_frequency,
