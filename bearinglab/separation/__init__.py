@@ -1,0 +1,27 @@
+"""Several sources out of one channel, by tensor singular spectrum analysis (TSSA).
+
+The method of Applied Sciences 7(4), 418, 2017 (doi:10.3390/app7040418), whose equation numbers the comments use.
+"""
+
+from bearinglab.separation.counting import bic_curve, count_sources
+from bearinglab.separation.decomposition import tssa
+from bearinglab.separation.embedding import default_window, embed, false_neighbours, unembed
+from bearinglab.separation.experiments import paper_bearing, paper_signal, similarity, with_gaps
+from bearinglab.separation.faults import separate_faults
+from bearinglab.separation.grouping import regroup
+
+__all__ = [
+    "bic_curve",
+    "count_sources",
+    "default_window",
+    "embed",
+    "false_neighbours",
+    "paper_bearing",
+    "paper_signal",
+    "regroup",
+    "separate_faults",
+    "similarity",
+    "tssa",
+    "unembed",
+    "with_gaps",
+]

@@ -1,0 +1,105 @@
+"""The paper's two experiments with their true sources, gaps to make them harder, and the score of a separation."""
+
+from numbers import Real
+
+import numpy as np
+from xarray import DataArray, Dataset
+
+from bearinglab import simulate
+from bearinglab.bearing import Bearing
+from bearinglab.signals import check_count, check_positive, checked, made_from, signal
+
+
+def paper_signal(
+    *,
+    length: int = 4000,
+    shock: float = 50,
+    tone: float = 10,
+    repeat: float | None = None,
+    variance: float = 0.5,
+    seed: int = 0,
+) -> Dataset:
+    """Eq. 14-16 at 6000 Hz: `signal` is the `components` "shock" and "tone", plus white noise of that `variance`.
+
+    `shock` and `tone` are their frequencies in Hz. The shock starts again every `repeat` seconds, if that is given.
+
+    Examples
+    --------
+    >>> bl.separation.paper_signal(repeat=0.15).components.shape
+    (2, 4000)
+    """
+    fs = 6000
+    check_count("length", length, least=2, most=10_000_000)
+    check_count("seed", seed, least=0)
+    for name, value in {"shock": shock, "tone": tone, "repeat": 1 if repeat is None else repeat}.items():
+        check_positive(name, value)
+    if variance != 0:
+        check_positive("variance", variance)
+    t = np.arange(length) / fs
+    age = t if repeat is None else t % repeat
+    parts = 2 * np.exp(-0.2 * np.pi * shock * age) * np.sin(2 * np.pi * shock * age), np.sin(2 * np.pi * tone * t)
+    total = signal(sum(parts) + np.random.default_rng(seed).normal(0, variance**0.5, length), fs=fs)
+    total.attrs = {"source": "simulated shock and tone"}
+    made = Dataset({"signal": total, "components": (("component", "time"), np.array(parts))})
+    settings = made_from(total, shock=shock, tone=tone, repeat=repeat, variance=variance, seed=seed)
+    return made.assign_coords(component=["shock", "tone"]).assign_attrs(settings)
+
+
+def paper_bearing(*, snr: float = 0, seed: int = 0) -> Dataset:
+    """A simulation of the paper's real record: a ZA-2115 at 2000 rpm, with an inner-race and a roller fault.
+
+    Both ring the same resonance, and the roller's two strikes in each of its turns differ. See `simulate.recording`.
+
+    Examples
+    --------
+    >>> bl.separation.paper_bearing().component.values.tolist()
+    ['inner', 'ball', 'shaft', 'noise']
+    """
+    machine = {"rpm": 2000, "fs": 20_480, "duration": 1, "resonance": 4000, "jitter": 0.005}
+    return simulate.recording(Bearing.named("ZA-2115"), faults=["inner", "ball"], snr=snr, seed=seed, **machine)
+
+
+def with_gaps(x: DataArray, *, share: float, run: int = 100, seed: int = 0) -> DataArray:
+    """`x` with about that `share` of its samples missing, in runs of `run` samples at random places.
+
+    Examples
+    --------
+    >>> int(bl.separation.with_gaps(bl.separation.paper_signal().signal, share=0.2).isnull().sum())
+    800
+    """
+    x, _ = checked(x, gaps=True)
+    length = x.sizes["time"]
+    check_count("run", run, most=length, limit="the signal's length")
+    check_count("seed", seed, least=0)
+    if not isinstance(share, Real) or not 0 <= share < 1:
+        raise ValueError(f"share must be a number from 0 to below 1, not {share!r}.")
+    count = min(round(share * length / run), length // run)
+    starts = np.sort(np.random.default_rng(seed).integers(0, length - count * run + 1, count)) + run * np.arange(count)
+    values = x.values.copy()
+    values[..., starts[:, None] + np.arange(run)] = np.nan
+    return x.copy(data=values)
+
+
+def similarity(sources: DataArray, truth: DataArray) -> DataArray:
+    """For each row of `truth`, Pearson's correlation with the source most like it, without the sign: 1 is a match.
+
+    Examples
+    --------
+    >>> made = bl.separation.paper_signal()
+    >>> bl.separation.similarity(made.signal, made.components).round(1).values.tolist()
+    [0.2, 0.7]
+    """
+    truth, _ = checked(truth)
+    if not isinstance(sources, DataArray) or sources.sizes.get("time") != truth.sizes["time"]:
+        raise ValueError(
+            f"The sources must be signals of {truth.sizes['time']:,} samples, like the truth: fit.sources."
+        )
+    found = sources.transpose(..., "time").values.reshape(-1, truth.sizes["time"])
+    found, true = _standard(found[np.ptp(found, axis=1) != 0]), _standard(truth.values)
+    best = np.abs(true @ found.T).max(axis=-1, initial=0)
+    return truth.isel(time=0, drop=True).copy(data=best).drop_attrs().rename("similarity")
+
+
+def _standard(rows: np.ndarray) -> np.ndarray:
+    rows = rows - rows.mean(axis=-1, keepdims=True)
+    return rows / np.linalg.norm(rows, axis=-1, keepdims=True)
