@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 SCREEN = Path("-")
 SIGNATURES = (b"record,file,verdict,", b'"generator": "bearinglab"', b'name="generator" content="bearinglab"')
-ARGUMENTS = "fs|rpm|bearing|channel|recording"
+ARGUMENTS = "fs|rpm|bearing|channel|recording|time_unit"
 MOST_EXPLAINED = 3  # on the screen: for more files, the sentences would bury the table
 
 
@@ -39,7 +39,8 @@ def configure(parser: ArgumentParser) -> None:
     add("--rpm", type=float, help="the shaft's speed in turns per minute")
     add("--fs", type=float, help="samples per second, for files that do not say")
     add("--channel", metavar="NAME", help="the one channel to use; default: all")
-    add("--recording", metavar="NAME", help="the sheet, group or variable, in files that hold several recordings")
+    add("--recording", type=_name_or_number, metavar="NAME", help="which one, in files that hold several")
+    add("--time-unit", metavar="UNIT", help="of a time column that does not say: s, ms, us or ns; or ignore")
     add("--trend", action="store_true", help="the files are one bearing's life, in order: find the fault's onset")
     add("--workers", type=int, default=1, metavar="N", help="processes to share the files among; default: 1")
     for name in ("csv", "json"):
@@ -50,6 +51,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from bearinglab.diagnosis.life import UNREADABLE
+    from bearinglab.io.files import replacing
 
     writers = [(args.csv, _csv), (args.json, _json), (args.report, _report)]
     writers = [(target.expanduser(), writer) for target, writer in writers if target]
@@ -61,10 +63,16 @@ def run(args: Namespace) -> None:
     for target, writer in writers:
         if target == SCREEN:
             sys.stdout.write(writer(life, args).replace("\r\n", "\n"))
-        else:  # Excel reads a CSV file as UTF-8 only after a byte-order mark
-            target.write_bytes(writer(life, args).encode("utf-8-sig" if writer is _csv else "utf-8", "replace"))
+            continue
+        with replacing(target) as draft:  # Excel reads a CSV file as UTF-8 only after a byte-order mark
+            draft.write_bytes(writer(life, args).encode("utf-8-sig" if writer is _csv else "utf-8", "replace"))
     if failed := life["reason"].values[life["verdict"].values == UNREADABLE].tolist():
-        raise ValueError(f"{len(failed)} of {life.sizes['record']} files are unreadable. The first: {failed[0]}")
+        first = _printable(_in_options(failed[0]))
+        raise ValueError(f"{len(failed)} of {life.sizes['record']} files are unreadable. The first: {first}")
+
+
+def _name_or_number(text: str) -> str | int:
+    return int(text) if re.fullmatch(r"[1-9]\d?", text) else text
 
 
 def _check_targets(targets: list[Path]) -> None:
@@ -72,7 +80,7 @@ def _check_targets(targets: list[Path]) -> None:
     if len({target.resolve() for target in targets}) < len(targets):
         raise ValueError("Two outputs would go to the same place. Give each a file of its own.")
     for target in set(targets) - {SCREEN}:
-        if target.is_dir() or not target.parent.is_dir():
+        if (target.exists() and not target.is_file()) or not target.parent.is_dir():
             raise ValueError(f"Cannot write {target}. Name a file in a folder that exists.")
         if target.is_file() and target.stat().st_size and not _is_result(target):
             raise ValueError(f"{target} exists and is no result of this command. Name another file for the output.")
@@ -114,7 +122,8 @@ def _bearing(args: Namespace) -> bl.Bearing | None:
 
 
 def _opening(args: Namespace) -> dict[str, Any]:
-    return {name: getattr(args, name) for name in ("channel", "fs", "recording") if getattr(args, name) is not None}
+    settings = {name: getattr(args, name) for name in ("channel", "fs", "recording", "time_unit")}
+    return {name: value for name, value in settings.items() if value is not None}
 
 
 def _trend(paths: list[Path], args: Namespace) -> Dataset:
@@ -129,14 +138,14 @@ def _trend(paths: list[Path], args: Namespace) -> Dataset:
         try:
             return bl.trend(dict(enumerate(paths, 1)), executor=pool, progress=sys.stderr.isatty(), **settings)
         except ValueError as error:
-            raise ValueError(_in_options(str(error))) from None
+            raise ValueError(_printable(_in_options(str(error)))) from None
 
 
 def _in_options(message: str) -> str:
     """Advice about Python's arguments, as advice about this command's options: `bl.load(path, fs=9)` is `--fs 9`."""
     message = re.sub(r"bl\.load\(\w+, ([^()]*)\)", r"\1", message)
     message = re.sub(rf"\b({ARGUMENTS})=(?=[\w'\"])", r"--\1 ", message)
-    return re.sub(rf"\b({ARGUMENTS})=(\.\.\.)?", r"--\1", message)
+    return re.sub(rf"\b({ARGUMENTS})=(\.\.\.)?", r"--\1", message).replace("--time_unit", "--time-unit")
 
 
 def _screen(life: Dataset, args: Namespace) -> str:

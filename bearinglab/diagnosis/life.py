@@ -13,7 +13,7 @@ from xarray import DataArray, Dataset
 from bearinglab.bearing import FAULTS, Bearing
 from bearinglab.classic.indicators import crest_factor, kurtosis, rms
 from bearinglab.diagnosis import diagnose, explain
-from bearinglab.diagnosis.records import Record, Records, is_path, numbered, opened, speeds
+from bearinglab.diagnosis.records import Record, Records, is_path, mending, numbered, opened, speeds
 from bearinglab.diagnosis.workers import outcomes
 from bearinglab.signals import check_count
 
@@ -37,7 +37,7 @@ def trend(
     progress: bool = True,
     **reading: Any,
 ) -> Dataset:
-    """Diagnose a run of records, one at a time, and find the onset of a fault.
+    """Diagnose a run of records, one at a time, and find the onset of a fault. Gaps are mended by `mend_gaps`.
 
     Parameters
     ----------
@@ -131,7 +131,7 @@ def _assess(job: tuple[Record, Any], *, bearing: Bearing | None, **opening: Any)
     channels = {str(name): x.sel(channel=name) for name in x["channel"].values} if "channel" in x.dims else {"": x}
     for name, (indicator, _) in INDICATORS.items():
         row[name] = {channel: _or_nan(indicator, y) for channel, y in channels.items()}
-    return row | {"explanation": explain(d), "spectrum": _coarse_spectrum(d)}
+    return row | {"explanation": explain(d) + mending(x), "spectrum": _coarse_spectrum(d)}
 
 
 def _or_nan(indicator: Any, x: DataArray) -> float:

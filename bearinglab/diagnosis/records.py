@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 from xarray import DataArray, Dataset
 
-from bearinglab.io.loading import load
-from bearinglab.signals import check_positive
+from bearinglab.classic.gaps import mend_gaps
+from bearinglab.io.loading import is_recording, load
+from bearinglab.signals import check_positive, with_units
 
 Record = DataArray | str | PathLike[str] | Callable[[], DataArray]
 Records = Iterable[Record] | Mapping[Any, Record] | str | PathLike[str]
 
 MAX_RECORDS = 100_000
-NOT_RECORDINGS = {".html", ".ini", ".db", ".ipynb", ".jpg", ".json", ".md", ".pdf", ".png", ".py"}
 DAY_FIRST = re.compile(r"(?<![\d._-])\d\d?([._-])\d\d?\1(19|20)\d\d(?!\d)")  # its numbers do not rise with time
 
 
@@ -67,9 +67,10 @@ def files(place: str | PathLike[str]) -> list[Path]:
     path = Path(place).expanduser()
     if path.is_file():
         return [path]
-    found = path.iterdir() if path.is_dir() else map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207
-    kept = [file for file in found if file.is_file() and not file.name.startswith((".", "~$"))]
-    kept = [file for file in kept if file.suffix.lower() not in NOT_RECORDINGS]
+    if path.is_dir():
+        kept = list(filter(is_recording, path.iterdir()))
+    else:
+        kept = list(filter(Path.is_file, map(Path, glob.glob(str(path), recursive=True))))  # noqa: PTH207
     if not kept:
         what = f"The folder {path} holds no recording" if path.is_dir() else f"There is no file {path}"
         raise FileNotFoundError(f"{what}. Check the name; the working folder is {Path.cwd()}.")
@@ -98,12 +99,18 @@ def is_path(record: object) -> bool:
 
 
 def opened(record: Record, *, channel: Any = None, **reading: Any) -> DataArray:
-    """A record's signal, or one `channel` of it. `reading` goes to `load`."""
+    """A record's signal, or one `channel` of it, with its gaps mended. `reading` goes to `load`."""
     x = load(record, **reading) if isinstance(record, str | PathLike) else record() if callable(record) else record
     if not isinstance(x, DataArray):
         raise ValueError(f"This {type(x).__name__} is neither a path nor a signal. Use bl.signal(values, fs=...).")
-    if channel is None or "channel" not in x.dims:
-        return x
-    if channel not in (names := x["channel"].values.tolist()):
-        raise ValueError(f"There is no channel {channel!r}. Choose from {names}.")
-    return x.sel(channel=channel)
+    if channel is not None and "channel" in x.dims:
+        if channel not in (names := x["channel"].values.tolist()):
+            raise ValueError(f"There is no channel {channel!r}. Choose from {names}.")
+        x = x.sel(channel=channel)
+    return with_units(mend_gaps(x) if x.isnull().any() else x)
+
+
+def mending(made: DataArray | Dataset) -> str:
+    """What was done about a record's gaps, as a sentence to add to its explanation; or nothing."""
+    filled, cut = made.attrs.get("filled", 0), made.attrs.get("cut", 0)
+    return f" The record has gaps (samples: {filled:,} filled in, {cut:,} left out)." if filled or cut else ""

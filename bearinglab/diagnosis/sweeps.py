@@ -71,7 +71,7 @@ def sweep(
             raise ValueError(f"Every setting failed. The first: {failed[0]}")
         warnings.warn(f"{len(failed)} of {count} settings failed; see .failure. The first: {failed[0]}", stacklevel=2)
     stacked = _folded(_stacked(results, count).assign_coords(failure=(POINT, np.array(failures, object))), labels)
-    if WHOLE not in stacked:
+    if list(stacked) != [WHOLE]:
         return stacked
     return stacked[WHOLE].rename(stacked.attrs.pop(WHOLE, None)).assign_attrs(stacked.attrs)
 
@@ -130,14 +130,15 @@ def _check_size(results: list[Dataset], count: int) -> None:
 
 def _stacked(results: dict[int, Dataset], count: int) -> Dataset:
     """The results along POINT, with NaN, or empty text, where a call failed."""
-    parts = list(results.values())
+    shared = set.intersection(*(set(result.coords) for result in results.values()))
+    parts = [result.drop_vars(set(result.coords) - shared - set(result.dims)) for result in results.values()]
     _check_size(parts, count)
     stacked = xr.concat(
         parts, POINT, data_vars="all", coords="different", compat="equals", join="outer", combine_attrs="drop_conflicts"
     )
     for name in dict.fromkeys(name for part in parts for name in part.attrs):
         found = [part.attrs.get(name) for part in parts]
-        if name not in stacked.attrs or any(value is None for value in found):
+        if name != "stand_in" and (name not in stacked.attrs or any(value is None for value in found)):
             stacked.attrs.pop(name, None)
             if name not in stacked.variables and name != WHOLE:
                 stacked.coords[name] = POINT, _column(found)

@@ -7,8 +7,7 @@ import pandas as pd
 from xarray import Dataset
 
 from bearinglab.bearing import FAULTS
-
-FORMULA = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet runs a cell that starts with one of these
+from bearinglab.io.saving import as_text
 
 
 def table(life: Dataset) -> pd.DataFrame:
@@ -26,7 +25,7 @@ def table(life: Dataset) -> pd.DataFrame:
 
 def as_csv(rows: pd.DataFrame) -> str:
     """Text that a spreadsheet would take for a formula gets an apostrophe in front."""
-    safe = rows.map(lambda cell: f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(FORMULA) else cell)
+    safe = rows.map(lambda cell: as_text(cell) if isinstance(cell, str) else cell)
     return safe.to_csv(index=False, float_format="%.6g", lineterminator="\r\n")
 
 

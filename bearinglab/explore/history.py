@@ -20,6 +20,7 @@ from bearinglab.explore.panel import Box, Cell, Panel
 from bearinglab.explore.script import Script
 from bearinglab.plot.history import cell_edges, places
 from bearinglab.plot.style import GREY
+from bearinglab.signals import with_units
 
 EXAMPLE = (1, *range(6, 121, 6), 123)  # of XJTU-SY Bearing1_1: one record in six, so that there is little to fetch
 OF_THE_RUN = ("confirm", "executor", "progress")  # the settings of `trend` that do not concern one record
@@ -68,6 +69,8 @@ def life(
         x = _read(script, by_number[record], name, reading)
         if channel is not None and "channel" in x.dims:
             x = script("y", DataArray.sel, x, channel=channel)
+        if x.isnull().any():
+            x = script("whole", bl.mend_gaps, x)
         machine = {"bearing": bearing, "rpm": rpm[place] if isinstance(rpm, list) else rpm}
         d = script("d", bl.diagnose, x, **{name: value for name, value in machine.items() if value is not None})
         return {"place": place, "shown": _telling_channel(x, d)}
@@ -149,7 +152,7 @@ def _indicators(life: Dataset, place: int, shown: DataArray) -> str:
     name = PurePath(life["source"].values[place]).name or f"Record {life['record'].values[place]}"
     channel = f" ({shown['channel'].item()})" if life.sizes.get("channel", 1) > 1 and "channel" in shown.coords else ""
     try:
-        size = f"{float(bl.rms(shown)):.3g} {shown.attrs.get('units', '')}".strip()
-    except ValueError:  # gaps, or a dead sensor: the verdict beside it says so
+        size = f"{float(bl.rms(shown)):.3g} {with_units(shown).attrs.get('units', '')}".strip()
+    except ValueError:  # a dead sensor: the verdict beside it says so
         return name + channel
     return f"{name}{channel}: RMS {size}, kurtosis {float(bl.kurtosis(shown)):.1f}"

@@ -11,7 +11,7 @@ from bearinglab.plot.curves import CURSORS
 from bearinglab.plot.style import COLORMAP, GREY, axes, colorbar, finish, label
 
 MARKERS = dict(zip(FAULTS, "os^D", strict=True))
-COLUMNS = 600  # of a waterfall: more records than this share columns
+PAPER = {"facecolor": "white", "edgecolor": "none", "alpha": 0.7, "pad": 0.5}
 
 
 def life(run: Dataset, *, ax: Axes | None = None) -> Axes:
@@ -61,21 +61,18 @@ def waterfall(run: Dataset, *, ax: Axes | None = None) -> Axes:
     _check(run)
     steady = float(run["rpm"].min()) == float(run["rpm"].max())
     scale = float(run["rpm"].max()) / 60 if steady else 1
-    rising = np.argsort(places(run))
-    starts = np.unique(np.linspace(0, rising.size, COLUMNS, endpoint=False).astype(int))
-    heights = np.fmax.reduceat(run["spectrum"].values[rising], starts)
-    across = cell_edges(places(run)[rising])[[*starts, -1]]
-    ax = axes(ax, height=3.4)
+    ax, rising = axes(ax, height=3.4), np.argsort(places(run))
+    heights, across = _pooled(run["spectrum"].values[rising], places(run)[rising], ax.bbox.width)
+    heights, up = _pooled(heights.T, scale * run["order"].values, ax.bbox.height)
     lines = heights[np.isfinite(heights)]
     low = max(float(np.median(lines)) if lines.size else 0, 1)
     norm = LogNorm(low, max(float(lines.max(initial=0)), 10 * low), clip=True)
-    up = scale * cell_edges(run["order"].values)
-    image = ax.pcolorfast(across, up, np.maximum(heights, low).T, cmap=COLORMAP, norm=norm)
-    orders = (run["expected"] / run["rpm"] * 60).median("record")
-    for fault in FAULTS:
+    image = ax.pcolorfast(across, up, np.maximum(heights, low), cmap=COLORMAP, norm=norm)
+    orders, edge = (run["expected"] / run["rpm"] * 60).median("record"), ax.get_yaxis_transform()
+    for fault, indent in zip(FAULTS, (0.02, 0.13, 0.24, 0.02), strict=True):  # close frequencies leave no room above
         level, (ink, _) = scale * float(orders.sel(fault=fault)), CURSORS[fault]
-        ax.plot(0, level, ">", color=ink, markersize=4, transform=ax.get_yaxis_transform(), clip_on=False, scalex=False)
-        ax.text(0.02, level, fault, color=ink, size="x-small", va="center", transform=ax.get_yaxis_transform())
+        ax.plot(0, level, ">", color=ink, markersize=4, transform=edge, clip_on=False, in_layout=False, scalex=False)
+        ax.text(indent, level, fault, color=ink, size="x-small", va="center", transform=edge, bbox=PAPER, clip_on=True)
     ax.set(xlim=across[[0, -1]], ylim=(0, up[-1]))
     colorbar(ax, image, label(run["spectrum"]))
     scale_axis = ax.child_axes[-1].yaxis
@@ -97,6 +94,12 @@ def cell_edges(at: np.ndarray) -> np.ndarray:
         return at.sum() + np.array([-0.5, 0.5])[: at.size + 1]
     middles = (at[1:] + at[:-1]) / 2
     return np.concatenate([[2 * at[0] - middles[0]], middles, [2 * at[-1] - middles[-1]]])
+
+
+def _pooled(values: np.ndarray, at: np.ndarray, pixels: float) -> tuple[np.ndarray, np.ndarray]:
+    """Rows merged by their highest, and their edges. A row under two pixels thick could be missed in drawing."""
+    starts = np.unique(np.linspace(0, at.size, max(1, int(pixels / 2)), endpoint=False).astype(int))
+    return np.fmax.reduceat(values, starts), cell_edges(at)[[*starts, -1]]
 
 
 def _over_records(ax: Axes, run: Dataset, ylabel: str) -> Axes:

@@ -14,6 +14,7 @@ from xarray import Dataset
 
 from bearinglab.bearing import FAULTS
 from bearinglab.diagnosis import explain
+from bearinglab.diagnosis.records import mending
 from bearinglab.diagnosis.tables import short_names, since_when
 from bearinglab.plot import history
 from bearinglab.plot.verdict import diagnosis
@@ -125,7 +126,7 @@ def _section(place: int, name: str, d: Dataset) -> str:
     return "\n".join(
         [
             f'<section id="record-{place}"><h2>{escape(name)}: {_verdict(d.verdict)}</h2>',
-            f"<p>{escape(explain(d))}</p>",
+            f"<p>{escape(explain(d) + mending(d))}</p>",
             _picture(diagnosis, d, "The envelope spectrum behind the verdict") if place < MOST_PICTURES else "",
             _table(["fault", *EVIDENCE.values()], rows),
             f'<p class="small">{escape(facts)}</p></section>',

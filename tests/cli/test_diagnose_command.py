@@ -5,8 +5,12 @@ import shutil
 from functools import partial
 from html.parser import HTMLParser
 
+import numpy as np
 import pandas as pd
 import pytest
+import soundfile
+from nptdms import ChannelObject, TdmsWriter
+from scipy.io import savemat
 
 import bearinglab as bl
 from bearinglab.cli import main
@@ -129,3 +133,21 @@ def test_a_file_with_no_rate_asks_for_the_option(folder, capsys):
     err = run(status=1).err
     assert "--fs" in err and "fs=" not in err and "bl.load" not in err
     assert run("--fs", 8000).out.splitlines()[1].split()[:2] == ["bare.txt", "outer"]
+
+
+def test_a_folder_of_every_kind_of_file(tmp_path, capsys):
+    x = made("outer")[:8000] / 20
+    rows = pd.DataFrame({"time": x.time, "a": x})
+    rows.to_csv(tmp_path / "1.txt", sep=";", decimal=",", index=False)
+    rows.to_excel(tmp_path / "2.xlsx", index=False)
+    savemat(tmp_path / "3.MAT", {"a": x.values, "fs": 8000}, appendmat=False)
+    np.save(tmp_path / "4.npy", x.values)
+    bl.save(x, tmp_path / "5.nc")
+    soundfile.write(tmp_path / "10.wav", x.values, 8000)
+    soundfile.write(tmp_path / "11.flac", x.values, 8000)
+    with TdmsWriter(tmp_path / "20.tdms") as writer:
+        writer.write_segment([ChannelObject("run", "a", x.values, {"wf_increment": 1 / 8000})])
+    records = json.loads(diagnose(capsys, tmp_path, *MACHINE, "--fs", 8000, "--json").out)["records"]
+    assert [int(re.search(r"(\d+)\.\w+$", row["file"])[1]) for row in records] == [1, 2, 3, 4, 5, 10, 11, 20]
+    assert [row["rms"] for row in records] == pytest.approx([float(bl.rms(x))] * 8, rel=1e-3)
+    assert {row["verdict"] for row in records} == {"outer"}

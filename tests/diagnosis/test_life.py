@@ -104,6 +104,13 @@ def test_a_generator_is_held_one_record_at_a_time():
     assert max(most) <= 1
 
 
+def test_gaps_are_mended_and_the_explanation_says_so():
+    x = made("outer")
+    x[[500, *range(15_000, 15_100)]] = np.nan
+    life = trend([x])
+    assert life.verdict.item() == "outer" and "1 filled in, 1,000 left out" in life.explanation.item()
+
+
 def test_keys_name_the_records_and_functions_open_them():
     life = trend({minute: partial(made, "outer", minute) for minute in (10, 20, 40)})
     assert (life.first_sign, life.onset) == (10, 40)

@@ -65,6 +65,13 @@ def test_settings_that_are_not_numbers_are_named_by_their_text():
     assert result.sel(f="rms", band="None") == bl.rms(bl.envelope(X))
 
 
+def test_methods_whose_results_have_labels_of_their_own():
+    results = {"a": xr.DataArray(1), "b": xr.DataArray(2, {"pattern": 1}), "c": xr.DataArray(3, {"pattern": 2})}
+    results["c"].attrs["stand_in"] = 1
+    stacked = sweep(lambda name: results[name], name=list(results))
+    assert stacked.values.tolist() == [1, 2, 3] and stacked.attrs == {"stand_in": 1}
+
+
 def test_a_setting_named_like_an_axis_of_the_result_gets_another_name():
     result = sweep(lambda time: X.sel(time=slice(0, time)), time=[0.1, 0.2])
     assert result.count("time").to_series().to_dict() == {0.1: 1201, 0.2: 2401}

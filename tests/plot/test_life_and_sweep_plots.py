@@ -32,7 +32,7 @@ def test_the_waterfall_has_the_fault_at_its_frequency(life):
     last = ax.images[0].get_array()[:, -1]
     hertz = np.linspace(0, ax.get_ylim()[1], last.size)
     between = (hertz > 70) & (hertz < 170)
-    assert hertz[between][last[between].argmax()] == pytest.approx(30 * B.outer, abs=3)
+    assert hertz[between][last[between].argmax()] == pytest.approx(30 * B.outer, abs=5)
     assert ax.get_xlim() == (5, 55)
 
 
