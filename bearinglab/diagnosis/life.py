@@ -4,6 +4,8 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from functools import partial
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +15,7 @@ from xarray import DataArray, Dataset
 from bearinglab.bearing import FAULTS, Bearing
 from bearinglab.classic.indicators import crest_factor, kurtosis, rms
 from bearinglab.diagnosis import diagnose, explain
-from bearinglab.diagnosis.records import Record, Records, is_path, mending, numbered, opened, speeds
+from bearinglab.diagnosis.records import Record, Records, mending, numbered, opened, speeds
 from bearinglab.diagnosis.workers import outcomes
 from bearinglab.signals import check_count
 
@@ -116,7 +118,9 @@ def onset(verdicts: DataArray, *, confirm: int = 3) -> dict[Any, Any]:
 def _jobs(pairs: Iterable[tuple[Any, Record]], rpm: Any, names: dict[Any, str]) -> Iterator[tuple[Record, Any]]:
     """Each record with its speed. Its number and its file's name are noted on the way, in case it cannot be read."""
     for place, (number, record) in enumerate(pairs):
-        names[number] = str(record) if is_path(record) else ""
+        names[number] = ""
+        if isinstance(record, str | PathLike):  # a worker may stand in another folder
+            names[number], record = str(record), Path(record).expanduser().absolute()
         yield record, rpm[place] if isinstance(rpm, list) else rpm
 
 

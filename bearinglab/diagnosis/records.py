@@ -2,6 +2,7 @@
 
 import glob
 import re
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Set, Sized
 from itertools import chain
 from os import PathLike
@@ -19,7 +20,7 @@ Record = DataArray | str | PathLike[str] | Callable[[], DataArray]
 Records = Iterable[Record] | Mapping[Any, Record] | str | PathLike[str]
 
 MAX_RECORDS = 100_000
-DAY_FIRST = re.compile(r"(?<![\d._-])\d\d?([._-])\d\d?\1(19|20)\d\d(?!\d)")  # its numbers do not rise with time
+DAY_FIRST = re.compile(r"(?<![\d.-])\d\d?([._-])\d\d?\1(19|20)\d\d(?!\d)")  # its numbers do not rise with time
 
 
 def numbered(records: Records) -> tuple[Iterable[tuple[Any, Record]], int | None]:
@@ -56,9 +57,8 @@ def speeds(rpm: Any, records: Records, pairs: Iterable[tuple[Any, Record]]) -> A
         check_positive("rpm", speed)
     if not isinstance(pairs, Sized) or len(listed) != len(pairs):
         raise ValueError(f"rpm lists {len(listed)} speeds. Give one speed, or a list of as many records.")
-    given: Any = list(records) if isinstance(records, Collection) and not isinstance(records, str | Mapping) else []
-    if given and all(map(is_path, given)) and given != [record for _, record in pairs]:
-        return [speed for _, speed in sorted(zip(given, listed, strict=True), key=lambda pair: natural(pair[0]))]
+    if isinstance(records, Collection) and not isinstance(records, str | Mapping):
+        return [listed[place] for place in _order(list(records))]
     return listed
 
 
@@ -78,13 +78,27 @@ def files(place: str | PathLike[str]) -> list[Path]:
 
 
 def in_order(records: Iterable[Any]) -> list[Any]:
-    """Files that differ only in their numbers go by those, 2 before 10. Any other list is in its maker's order."""
+    """Files that differ only in their numbers go by those, 2 before 10. All else stays where the list has it."""
     listed = list(records)
+    if isinstance(records, Set) and all(map(is_path, listed)):
+        return sorted(listed, key=natural)
+    return [listed[place] for place in _order(listed)]
+
+
+def _order(listed: list[Any]) -> list[int]:
+    order = list(range(len(listed)))
     if not all(map(is_path, listed)):
-        return listed
-    words = {tuple(natural(path)[0][::2]) for path in listed}
-    counted = len(words) == 1 and not DAY_FIRST.search(Path(listed[0]).name)
-    return sorted(listed, key=natural) if counted or isinstance(records, Set) else listed
+        return order
+    names = list(map(str, listed))
+    alphabetical = names in (sorted(names), sorted(names, key=str.casefold))  # a shell or `sorted` chose this order
+    families = defaultdict(list)
+    for place, name in enumerate(names):
+        if not DAY_FIRST.search(Path(name).name):
+            families[() if alphabetical else tuple(natural(name)[0][::2])].append(place)
+    for places in families.values():
+        for place, taken_from in zip(places, sorted(places, key=lambda at: natural(names[at])), strict=True):
+            order[place] = taken_from
+    return order
 
 
 def natural(path: str | PathLike[str]) -> tuple[list[Any], str]:

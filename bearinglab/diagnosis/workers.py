@@ -90,5 +90,7 @@ def _submit(pool: Executor, attempt: Callable[[Any], Outcome], job: Any) -> Futu
 
 
 def _collect(future: Future[Outcome]) -> Outcome:
-    error = future.exception()  # the executor's own: a job that could not be sent, or that took its worker with it
-    return future.result() if error is None else _failed(error)
+    try:
+        return future.result()
+    except Exception as error:  # the executor's own: a job that could not be sent, or that took its worker with it
+        return _failed(error)

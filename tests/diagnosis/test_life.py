@@ -78,9 +78,16 @@ def test_numbered_files_go_by_their_numbers(numbers, chance: random.Random):
         assert [name for _, name in numbered(given_as(shuffled))[0]] == names
 
 
-@pytest.mark.parametrize("names", [["new.csv", "worn.csv", "broken.csv"], ["31.12.2023.csv", "01.01.2024.csv"]])
+@pytest.mark.parametrize(
+    "names", [["new.csv", "worn.csv", "broken.csv"], ["pump_31.12.2023.csv", "pump_01.01.2024.csv"]]
+)
 def test_other_lists_keep_their_order(names):
     assert in_order(names) == names
+
+
+def test_a_stray_name_does_not_upset_the_numbered_ones():
+    assert in_order(["10.csv", "bad.csv", "2.csv"]) == ["2.csv", "bad.csv", "10.csv"]
+    assert in_order(sorted(["2.csv", "3 bad.csv", "10.csv"])) == ["2.csv", "3 bad.csv", "10.csv"]
 
 
 def test_a_file_keeps_its_speed_when_it_is_put_in_order(tmp_path):
