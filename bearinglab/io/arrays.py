@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from bearinglab.io.names import FREQUENCY, stated_rates
+from bearinglab.io.damage import check_heaps, check_tags
+from bearinglab.io.names import FREQUENCY, RATE, stated_rates
 from bearinglab.io.saving import open_netcdf
 from bearinglab.io.table import MAX_CHANNELS, SPECTRUM, Column, Table, called_time, check_size
 
@@ -48,7 +49,12 @@ def read_mat(path: Path) -> dict[str, Table]:
 def variables(path: Path) -> dict[str, np.ndarray]:
     """Every numeric variable of a MAT file, with a struct's fields as `struct.field`."""
     import pymatreader
+    from scipy.io.matlab import matfile_version
 
+    with path.open("rb") as file:
+        check = {1: check_tags, 2: check_heaps}.get(matfile_version(file)[0])  # versions 5 and 7.3
+    if check:
+        check(path.read_bytes())
     return dict(_numeric(pymatreader.read_mat(path), ""))
 
 
@@ -66,6 +72,7 @@ def read_netcdf(path: Path) -> dict[str, Table]:
     facts = data.attrs | {name: value for array in data.data_vars.values() for name, value in array.attrs.items()}
     facts |= {name: array.values for name, array in data.variables.items() if not array.ndim}
     rates = stated_rates([_note(str(name), value) for name, value in facts.items() if np.ndim(value) == 0])
+    rates = [] if "bearinglab_format" in facts else rates  # a slice may have made our own attrs stale
     arrays = {str(name): array for name, array in data.data_vars.items() if array.ndim}
     tables: dict[str, Table] = {}
     for name in _long({name: array.values for name, array in arrays.items()}):
@@ -129,7 +136,10 @@ def _struct(name: str) -> str:
 
 
 def _note(name: str, value: Any) -> str:
-    return f"{name}: {value if np.asarray(value).dtype.kind not in 'fiu' else format(float(value), '.12e')}"
+    """A variable as a remark. One that is called fs is in Hz."""
+    if np.asarray(value).dtype.kind not in "fiu":
+        return f"{name}: {value}"
+    return f"{name}: {float(value):.12e}" + " Hz" * bool(re.fullmatch(rf"(.*\.)?({RATE})", name, re.IGNORECASE))
 
 
 def _numeric(struct: dict[str, Any], prefix: str) -> Iterator[tuple[str, np.ndarray]]:

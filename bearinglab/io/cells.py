@@ -53,7 +53,7 @@ def workbook(path: Path) -> dict[str, Rows]:
                     raise zipfile.BadZipFile("a checksum is wrong")
         with path.open("rb") as file, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
             book = CalamineWorkbook.from_filelike(file)
-        found = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+            found = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
     except (CalamineError, zipfile.BadZipFile) as error:
         raise ValueError(f"It is damaged, or not a workbook ({error}). Save it again as XLSX or CSV.") from None
     return {name: [list(map(_text, row)) for row in rows] for name, rows in found.items()}
@@ -61,14 +61,14 @@ def workbook(path: Path) -> dict[str, Rows]:
 
 def utf8(path: Path) -> bytes:
     """A text file's contents in UTF-8, with plain line ends. Bytes, since a long `str` can take four times the room."""
-    match = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    with path.open("rb") as binary:
+        start = binary.read(2**18).rstrip(bytes(range(128, 256)))  # not to end within a character
+    match = from_bytes(start, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
     if match is None:
         raise ValueError(
             "It is neither text in UTF-8, UTF-16 or Windows-1252 nor another known format. Save it as CSV."
         )
-    encoding = match.encoding
-    del match
-    with path.open(encoding=encoding) as file:
+    with path.open(encoding=match.encoding, errors="replace") as file:
         return b"".join(part.lstrip("\ufeff").encode() for part in iter(lambda: file.read(2**18), ""))
 
 

@@ -93,7 +93,7 @@ def _coarse(time: np.ndarray) -> Grid | None:
     starts = np.flatnonzero(np.diff(time)) + 1
     if starts.size < 3:
         return None
-    slack = 1.05 if starts.size < 0.99 * time.size - 2 else 0.9  # a rare repeat is no rounding
+    slack = 1.2 if starts.size < 0.99 * time.size - 2 else 0.9  # a rare repeat is no rounding
     found = _line(time[starts[:-1]], (starts[:-1] + starts[1:] - 1) / 2, slack, smooth=True)
     tick = np.diff(time[starts]).max()
     if found is None or np.ptp(time * found.rate.hz - np.arange(time.size)) > tick * found.rate.hz + WANDER:

@@ -35,10 +35,13 @@ RATE = (
     r"|frequenza di campionamento|(taxa|frequência) de amostragem|częstotliwość próbkowania|частота дискретизации"
     r"|采样频?率|取樣率|サンプリング(周波数|レート)|샘플링 ?(주파수|속도)"
 )
-STEP = r"dt|delta[ _]?t|tinterval|time[ _]?step|sampl(e|ing)[ _]?(interval|period)|abtast(intervall|periode)|采样间隔"
+STEP = (
+    r"dt|delta[ _]?(t|time)|tinterval|(x|time)?[ _]?increment|time[ _]?step|sampl(e|ing)[ _]?(interval|period)"
+    r"|abtast(intervall|periode)|采样间隔"
+)
 GROUPED = r"[1-9]\d{0,2}(?:[,.'’ \xa0\u202f]\d{3})+"
 STATEMENT = re.compile(
-    rf"(?<![^\W_])((?P<rate>{RATE})|{STEP})[ _(\[]*(in )?(?P<before>(?:[^\W\d_]|/)*)[)\]\s:：=]+"
+    rf"(?<![^\W_])((?P<rate>{RATE})|{STEP}|t_?s)[ _(\[]*(in )?(?P<before>(?:[^\W\d_]|/)*)[)\]\s:：=]+"
     rf"(?P<number>{GROUPED}(?![\d.,]*[\de])|\d[\d.,]*(e[-+]?\d+)?)\s?[(\[]?(?P<after>(?:[^\W\d]|/)*)",
     re.IGNORECASE,
 )

@@ -12,6 +12,7 @@ import numpy as np
 import xarray as xr
 from xarray import DataArray, Dataset
 
+from bearinglab.io.damage import check_heaps
 from bearinglab.io.files import existing, naming, replacing
 from bearinglab.signals import sampling_rate
 
@@ -72,14 +73,17 @@ def restore(path: str | PathLike[str]) -> Any:
         coords = {name: variables.pop(name) for name in layout["coords"]}
         if layout["kind"] == "Dataset":
             return Dataset(variables, coords, layout["attrs"])
-        return DataArray(*variables.values(), coords, name=layout["name"])
+        (only,) = variables.values()
+        return DataArray(only, coords, name=layout["name"])
 
 
 def open_netcdf(file: Path, **options: Any) -> Dataset:
     """A netCDF file of version 3 or 4, not yet read."""
-    with file.open("rb") as opened:
-        engine = {"engine": "scipy", "mmap": False} if opened.read(3) == b"CDF" else {"engine": "h5netcdf"}
-    return xr.open_dataset(file, **engine, **options)
+    content = file.read_bytes()
+    if content.startswith(b"CDF"):
+        return xr.open_dataset(file, engine="scipy", mmap=False, **options)
+    check_heaps(content)
+    return xr.open_dataset(file, engine="h5netcdf", **options)
 
 
 def as_text(cell: str) -> str:

@@ -66,12 +66,14 @@ def roles(table: Table) -> Roles:
         elif re.fullmatch(f"{RATE}|{STEP}", name, re.IGNORECASE) and np.ptp(known) <= 0.01 * known[0]:
             found.rates += stated_rates([f"{name}: {known.mean():.9e} {unit}"])
             found.others.append(column)
+        elif re.fullmatch(STEP, name, re.IGNORECASE) and known.min() >= 0 and not _is_ramp(known):
+            found.others.append(column)
         elif _is_clock(column, known):
-            found.clocks.append(column._replace(unit=_time_unit(column)))
-        elif (place == 0 or unit in ("", "#", "-")) and _is_ramp(known):
-            if place == 0 and any(map(FREQUENCY.fullmatch, words(f"{name} {unit}"))):
+            found.clocks.append(column._replace(unit=_time_unit(column) or unit))
+        elif (place == 0 or not unit) and _is_ramp(known):
+            if not found.channels and any(map(FREQUENCY.fullmatch, words(f"{name} {unit}"))):
                 raise ValueError(SPECTRUM)
-            found.ramps.append(column)
+            (found.others if found.channels and not is_whole(known) else found.ramps).append(column)
         else:
             found.channels.append(column)
     return found
@@ -98,8 +100,8 @@ def _with_unit(column: Column) -> Column:
     name, unit = name_and_unit(re.sub(r"^'(?=[-=+@'])", "", column.name.strip()))
     values = column.values.astype(np.int64) if column.values.dtype.kind in "ub" else column.values
     if column.unit and unit != column.unit:
-        return column._replace(values=values)
-    return column._replace(name=name, values=values, unit=unit)
+        name, unit = column.name, column.unit
+    return column._replace(name=name, values=values, unit="" if unit in ("-", "#", "1") else unit)
 
 
 def _time_unit(column: Column) -> str:
@@ -112,10 +114,10 @@ def _time_unit(column: Column) -> str:
 
 def _is_clock(column: Column, known: np.ndarray) -> bool:
     said, timely = words(column.name), _time_unit(column)
-    if column.unit and not timely and not called_time(column.name[column.name.lower() == "t" :]):
+    if column.unit and not timely and (len(column.name) < 2 or not called_time(column.name)):  # such as T (°C)
         return False
     if called_time(column.name) and len(column.name) > 1 and all(TIME.fullmatch(w) or seconds_in(w) for w in said):
-        return _is_ramp(known, least=1) or not (known.min() < 0 and _vibrates(known))  # acc_time may be a signal
+        return True
     return _is_ramp(known, least=1) if called_time(column.name) or column.unit else bool(timely) and _is_ramp(known)
 
 

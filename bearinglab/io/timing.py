@@ -51,7 +51,8 @@ def _timing(found: Roles, fs: float | None, time_unit: str | None) -> tuple[floa
     """The rate, and each row's sample number if some samples are lost."""
     known = fs or next((rate.hz for rate in found.rates), None)
     grids, complaints = {}, []
-    for column in found.clocks or found.ramps[:1]:
+    finest = sorted(found.ramps[:2], key=lambda ramp: (not is_whole(ramp.values), np.ptp(ramp.values)))[-1:]
+    for column in found.clocks or finest:
         try:
             grids[_title(column)] = _read_clock(column, bool(found.clocks), known, time_unit)
         except ValueError as error:
@@ -74,7 +75,7 @@ def _timing(found: Roles, fs: float | None, time_unit: str | None) -> tuple[floa
 
 def _read_clock(column: Column, is_time: bool, known: float | None, time_unit: str | None) -> Grid:
     """The grid of a time column, in Hz. A counter has a rate of 0: it only tells where samples were lost."""
-    unit = time_unit or (column.unit if is_time else "")
+    unit = time_unit or (column.unit if is_time and seconds_in(column.unit) else "")
     stamps = column.values
     counter = not unit and is_whole(stamps) and (not is_time or np.median(np.diff(stamps[:1000])) == 1)
     counter = counter and not _epoch_unit(stamps[0])
@@ -109,9 +110,9 @@ def _unspoken_unit(column: Column, is_time: bool, rate: float) -> float | None:
     start = abs(float(column.values[0]))
     if (unit := _epoch_unit(start)) and rate / unit > 5:
         return unit
-    timely = is_time or column.numbered or (column.name.lower() in ("", "x", "x-axis", "x_value") and not column.unit)
+    timely = is_time or column.numbered or column.name.lower() in ("", "x", "x-axis", "x_value")
     days = start > 1000 and rate > 5e6  # as spreadsheets count them
-    return 1.0 if timely and rate >= SLOWEST and not days else None
+    return 1.0 if timely and not column.unit and rate >= SLOWEST and not days else None
 
 
 def _epoch_unit(stamp: float) -> float | None:

@@ -1,126 +1,103 @@
+"""Whole files, as users and instruments save them."""
+
+import csv
+import io
 import os
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from scipy.io import savemat
 
 import bearinglab as bl
+from bearinglab.io import loading
 
-VALUES = np.random.default_rng(0).normal(size=(2, 50))
-TIME = np.arange(50) / 12_800
-
-
-def table(header, *columns, separator=","):
-    rows = [separator.join(map(str, row)) for row in zip(*columns, strict=True)]
-    return "\n".join([header, *rows] if header else rows) + "\n"
-
-
-@given(
-    separator=st.sampled_from([",", ";", "\t", "  "]),
-    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
-    newline=st.sampled_from(["\n", "\r\n", "\r"]),
-    header=st.booleans(),
-    seed=st.integers(0, 1000),
-)
-def test_text_comes_back_exactly(tmp_path_factory, separator, encoding, newline, header, seed):
-    values = np.random.default_rng(seed).normal(size=(2, 50))
-    path = tmp_path_factory.mktemp("text") / "2004.02.12.10.32.39"
-    names = ["Gehäuse", "y"] if header else ["0", "1"]
-    path.write_text(table(header * separator.join(names), *values, separator=separator), encoding, newline=newline)
-    x = bl.load(path, fs=20_480)
-    np.testing.assert_array_equal(x, values)
-    assert (x.dims, x.channel.values.tolist(), bl.sampling_rate(x)) == (("channel", "time"), names, 20_480)
+INPUTS = Path(__file__).parent / "inputs"
+EXPECTED = list(csv.DictReader((INPUTS / "expected.csv").read_text(encoding="utf-8").splitlines()))
+CLEAN = np.loadtxt(INPUTS / "plain.csv", delimiter=",", skiprows=1).T[1:]
+CAUSES = {
+    "the sampling rate and how to give it": "sampling rate.*fs=",
+    "both rates": "25600 Hz.*12800 Hz",
+    "that the file has no samples": "no samples",
+    "that this is a web page, not a MAT file": "web page, not a MAT file",
+}
 
 
-@pytest.mark.parametrize(
-    ("text", "fs"),
-    [
-        (table("Time (s),x,y", TIME - 1, *VALUES), None),
-        (table("0,1", *VALUES), 12_800),
-        (table("t,x,y", TIME, *VALUES).replace("\n", ",\n,,\n"), None),
-    ],
-)
-def test_neither_a_time_column_nor_a_numbered_header_is_taken_for_samples(tmp_path, text, fs):
-    (tmp_path / "run.csv").write_text(text)
-    x = bl.load(tmp_path / "run.csv", fs=fs)
-    np.testing.assert_array_equal(x, VALUES)
-    assert bl.sampling_rate(x) == 12_800
+@pytest.mark.parametrize("row", EXPECTED, ids=lambda row: f"{row['file']}-{row['fs_argument']}")
+def test_each_example_gives_its_result(row):
+    path, fs = INPUTS / row["file"], float(row["fs_argument"] or 0) or None
+    if row["error_names"]:
+        with pytest.raises(ValueError, match=f"{re.escape(path.name)}.*{CAUSES[row['error_names']]}"):
+            bl.load(path, fs=fs)
+        return
+    x = bl.load(path, fs=fs)
+    assert (x.dims, bl.sampling_rate(x)) == (("channel", "time"), float(row["fs"]))
+    assert (int(x.isnull().sum()), x.attrs.get("units", "")) == (int(row["missing_samples"]), row["units"])
+    np.testing.assert_allclose(x.fillna(CLEAN), CLEAN, atol=2e-7)
 
 
-@pytest.mark.parametrize(
-    ("text", "fs", "message"),
-    [
-        (table("x,y", *VALUES), None, "No sampling rate.*fs="),
-        (table("x,y", *VALUES), -1, "above zero"),
-        (table("time,x", TIME, VALUES[0]), 25_600, "25600 Hz.*12800 Hz"),
-        (table("time,x", TIME * 1000, VALUES[0]), None, "no unit"),
-        (table("time,x", range(50), VALUES[0]), None, "whole numbers"),
-        (table("time,x", np.delete(TIME, 9), VALUES[0, 1:]), None, "uneven"),
-        (table("time (ms),x", TIME * 1000, VALUES[0]), 12_800, "clock or a counter"),
-        (table("", TIME, VALUES[0]), 12_800, "clock or a counter"),
-        (table(",x", np.arange(50) % 16, VALUES[0]), 12_800, "clock or a counter"),
-        (table("x,x", *VALUES), 100, "name each"),
-        (table("", *np.tile(VALUES, 10).T), 100, "500 columns"),
-        ("0,25\n-0,5\n0,125\n", 100, "decimal commas"),
-        ("x\n0,25\n-0,5\n0,125\n", 100, "name each"),
-        ("x\n0.2\n\n0.1\n0.3\n", 100, "empty row"),
-        ("x,y\n0.2,0.1\n0.3\n0.1,0.2\n", 100, "not a plain table"),
-        ("x,y\n0.2,0.1\n0.3,\n0.1,0.2\n", 100, "not a plain table"),
-        ("time,x\n", None, "no samples"),
-        ("", 100, "no samples"),
-    ],
-    ids=lambda value: str(value)[:20],
-)
-def test_doubtful_text_is_refused_by_name_and_cause(tmp_path, text, fs, message):
-    (tmp_path / "run.csv").write_text(text)
-    with pytest.raises(ValueError, match=rf"run\.csv.*{message}"):
-        bl.load(tmp_path / "run.csv", fs=fs)
+@pytest.mark.parametrize("name", ["german_excel.csv", "workbook.xlsx", "stereo_24bit.wav", "workspace_v73.mat"])
+def test_the_contents_count_and_nothing_is_written_beside_them(tmp_path, name):
+    content, expected = (INPUTS / name).read_bytes(), bl.load(INPUTS / name)
+    (path := tmp_path / name.upper()).write_bytes(content)
+    with path.open("rb") as opened:
+        assert all(bl.load(source).equals(expected) for source in (path, str(path), opened, io.BytesIO(content)))
+        assert not opened.closed
+    assert list(tmp_path.iterdir()) == [path]
 
 
-@pytest.mark.parametrize(
-    "variables",
-    [
-        {"data": VALUES.T, "Fs": 12_800, "note": "bench"},
-        {"data": VALUES, "t": TIME},
-        {"bearing": {"rate": 25, "x": VALUES[0], "y": VALUES[1], "sr": 12_800}, "BPFO": 81.0},
-    ],
-)
-def test_mat_files_give_their_channels_and_rate(tmp_path, variables):
-    savemat(tmp_path / "RUN.MAT", variables, appendmat=False)
-    x = bl.load(tmp_path / "RUN.MAT")
-    np.testing.assert_array_equal(x, VALUES)
-    assert bl.sampling_rate(x) == 12_800
-
-
-@pytest.mark.parametrize(
-    ("variables", "message"),
-    [
-        ({"x": VALUES[0], "rate": 25}, "No sampling rate"),
-        ({"x": VALUES[0], "y": VALUES[1, :9], "fs": 100}, "differ in length"),
-        ({"x": VALUES[0], "fs": 100, "sr": 200}, "several sampling rates"),
-        ({"X098_DE_time": VALUES[0], "X099_DE_time": VALUES[1]}, "records 098 and 099"),
-        ({"x": 1j * VALUES[0], "fs": 100}, "complex"),
-        ({"fs": 100}, "no samples"),
-    ],
-)
-def test_doubtful_mat_files_are_refused(tmp_path, variables, message):
-    savemat(tmp_path / "run.mat", variables)
-    with pytest.raises(ValueError, match=message):
-        bl.load(tmp_path / "run.mat")
-
-
-def test_damaged_and_missing_files(tmp_path):
-    path = tmp_path / "run.mat"
+def test_what_is_no_file_or_too_large_is_refused(tmp_path, monkeypatch):
     with pytest.raises(FileNotFoundError, match=r"run\.mat"):
-        bl.load(path)
-    savemat(path, {"x": VALUES, "fs": 100})
-    for content, message in [(path.read_bytes()[:300], "damaged"), (b"", "damaged"), (b"<html>", "web page")]:
-        path.write_bytes(content)
-        with pytest.raises(ValueError, match=message):
-            bl.load(path)
+        bl.load(tmp_path / "run.mat")
+    with pytest.raises(ValueError, match="not a file"):
+        bl.load(tmp_path)
+    with pytest.raises(ValueError, match="path or an open file"):
+        bl.load([1, 2])
+    with pytest.raises(ValueError, match="fs must be"):
+        bl.load(INPUTS / "no_header.txt", fs=-1)
+    monkeypatch.setattr(loading, "MAX_BYTES", 1000)
+    for source in (INPUTS / "plain.csv", io.BytesIO(bytes(2000))):
+        with pytest.raises(ValueError, match="limit"):
+            bl.load(source)
+
+
+def test_recordings_are_told_from_other_files(tmp_path):
+    wanted = {"1.CSV", "a.tdms", "2004.02.12.10.32.39"}
+    for name in [*wanted, "README.txt", "._1.csv", "~$run.xlsx", "a.tdms_index", "plot.png"]:
+        (tmp_path / name).touch()
+    assert {path.name for path in tmp_path.iterdir() if loading.is_recording(path)} == wanted
+
+
+@pytest.mark.recordings
+@pytest.mark.parametrize(
+    ("name", "fs", "shape", "first"),
+    [
+        ("Sample_UFF58b_bin.uff", 65_536, (1, 79_292), None),
+        ("time-history-not-all-columns-filled.uff", 20_000, (1, 13), -3.81956),
+        ("big_endian.tdms", 1000, (2, 3500), 0),
+        ("raw1.tdms", 50_000, (7, 2000), -0.18402661),
+        ("femto_comma.csv", 25_600, (2, 2560), -0.739),
+        ("femto_semicolon.csv", 25_600, (2, 2560), -3.553),
+        ("long_single_header_multi_ch.lvm", 1024, (3, 16_384), 0.05253),
+        ("multi_time_column.lvm", 51_200, (2, 3), -0.035229),
+        ("no_decimal_separator.lvm", 4000, (3, 4), -0.008807),
+        ("short.lvm", 25_600, (2, 10), 0.914018),
+    ],
+)
+def test_files_of_real_instruments(name, fs, shape, first):
+    x = bl.load(Path(os.environ["BEARINGLAB_DATA"], "formats", name))
+    assert (bl.sampling_rate(x), x.shape, bool(x.isnull().any())) == (fs, shape, False)
+    assert first is None or x.values[0, 0] == pytest.approx(first)
+
+
+@pytest.mark.recordings
+def test_a_spectrum_is_refused_and_a_wandering_logger_is_remarked_on():
+    folder = Path(os.environ["BEARINGLAB_DATA"], "formats")
+    with pytest.raises(ValueError, match="holds a spectrum"):
+        bl.load(folder / "sample_dataset58_psd.uff")
+    with pytest.warns(UserWarning, match="too uneven"):
+        x = bl.load(folder / "with_comments.lvm")
+    assert (bl.sampling_rate(x), x.shape, x["units"].values.tolist()) == (1, (3, 9), ["MPa", "°C", "ml"])
 
 
 @pytest.mark.recordings

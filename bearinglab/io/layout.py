@@ -1,0 +1,128 @@
+"""Where the values stand in a text table, and what is written above and below them."""
+
+import re
+from collections import Counter
+from itertools import islice, pairwise
+
+import pandas as pd
+
+from bearinglab.io.cells import Rows, split
+from bearinglab.io.names import GROUPED, is_unit, seconds_in, stated_rates
+from bearinglab.io.table import CUT_SHORT, NO_SAMPLES, called_time
+
+UNLIKE = "Its rows are not alike: {} Save one table in a file, with the same columns in each row."
+MARGIN = 1000  # lines that may stand above the numbers, and below
+MISSING = ["", "-", "--", "---", "?", "NaN", "nan", "NAN", "-nan", "NA", "N/A", "n/a", "null", "NULL", "None"]
+MISSING += ["#N/A", "#NV", "#NUM!", "#VALUE!", "#DIV/0!"]
+NUMBER = re.compile(rf"[-+−]?(({GROUPED}|\d+)([.,]\d*)?|[.,]\d+|inf|∞)([ed][-+−]?\d+)?", re.IGNORECASE)
+VALUE = re.compile(
+    rf"{NUMBER.pattern}|(\d+ days? |[\d./-]{{6,10}}[ T,_]+)?\d+:\d[\d:.,]*( ?[ap]m|z| ?[-+][\d:]+| utc)?", re.I
+)
+
+
+def used_columns(sample: Rows) -> list[int]:
+    """The columns that hold a value in most rows, or in many of the last."""
+    sample = [row for row in sample if any(map(VALUE.fullmatch, row))]
+    sample = sample[len(sample) // 2 :]
+    counts = Counter(place for row in sample for place, cell in enumerate(row) if VALUE.fullmatch(cell))
+    if not counts:
+        raise ValueError(NO_SAMPLES)
+    return sorted(place for place, count in counts.items() if count > 0.2 * max(counts.values()))
+
+
+def first_row(rows: Rows, used: list[int]) -> int:
+    """Where the values begin: below the last line of words that has only a few stray numbers above it."""
+    data = list(islice((place for place, row in enumerate(rows) if _is_data(row, used)), 6))
+    if not data:
+        raise ValueError(NO_SAMPLES)
+    start = data[0]
+    for above, place in pairwise(data):
+        words = [row for row in rows[above + 1 : place] if len(row) > used[-1] and all(row[at] for at in used[1:])]
+        if words and (len(used) > 1 or any(called_time(row[0]) for row in words)):
+            start = place if not any(map(VALUE.fullmatch, words[-1])) else start
+    # pandas heads unnamed columns with 0, 1, 2, and leaves its index without a heading.
+    first, below = rows[start], [row[0] for row in rows[start + 1 : start + 9]]
+    counted = first[first[0] == "" :]
+    if len(first) > 1 and counted == list(map(str, range(len(counted)))) and not (first[0] and _rises(below)):
+        return start + 1
+    return start
+
+
+def last_row(text: bytes, separator: str, used: list[int]) -> tuple[int, list[str]]:
+    """The byte at which the values end, and the lines below them."""
+    end = len(text)
+    for block in range(len(text), 0, -(2**16)):  # spreadsheets may add a million empty rows
+        if kept := text[max(block - 2**16, 0) : block].rstrip(b",;\t\n "):
+            end = text.find(b"\n", max(block - 2**16, 0) + len(kept)) % (len(text) + 1)
+            break
+    footer: list[str] = []
+    while end > 0 and len(footer) < MARGIN:
+        start = text.rfind(b"\n", 0, end) + 1
+        row = split(line := text[start:end].decode(), separator)
+        if _is_data(row, used):
+            return end, footer
+        if end == len(text) and len(row) <= used[-1] and VALUE.fullmatch(row[0]):
+            raise ValueError(f"{CUT_SHORT} Or delete its last line.")
+        footer.append(line)
+        end = start - 1
+    raise ValueError(UNLIKE.format(f"its last {MARGIN:,} differ from its first."))
+
+
+def remarks(lines: list[str], separator: str) -> list[str]:
+    """What the lines around the values say, each setting beside its value even if it stood above it."""
+    rows = [split(line, separator) for line in lines]
+    if (strays := sum(all(map(VALUE.fullmatch, row)) for row in rows)) > 20:
+        raise ValueError(UNLIKE.format(f"{strays} at its start or end have fewer values than the rest."))
+    # A remark such as "Rate: 25,600 Hz" may have been split at a comma that is no separator.
+    pairs = zip(lines, rows, strict=True)
+    notes = [line.replace('"', "") if re.search(r"\d", row[0]) else "\t".join(row) for line, row in pairs]
+    for above, below in pairwise(rows):
+        if not any(map(VALUE.fullmatch, above)) and separator != " ":
+            notes += [f"{key}: {value}" for key, value in zip(above, below, strict=False)]
+    return notes
+
+
+def headings(lines: list[str], separator: str, used: list[int]) -> tuple[dict[int, str], dict[int, str]]:
+    """The columns' names and units, from the lines above the values."""
+    rows = [_heading_cells(line, separator, used[-1] + 1) for line in lines]
+    rows = [row for row in rows if any(row) and len(row) > used[0]][-12:]
+    full = [row for row in rows if len(row) > used[-1] and all(row[place] for place in used[len(used) > 1 :])]
+    timed = [row for row in full if called_time(row[used[0]]) and not _is_setting(row, used)]
+    units: list[str] = []
+    for row in reversed(rows[1:]):
+        said = [cell for cell in row[row[0].lower().startswith("unit") : used[-1] + 1] if cell]
+        fits = (timed and seconds_in(row[used[0]])) or all(is_unit(cell) or cell[0] in "([-" for cell in said)
+        if said and fits and row not in timed and (others := [other for other in full if other is not row]):
+            units, full = [re.sub(r"^[(\[](.*)[)\]]$|(?i:^units?:?$)", r"\1", cell) for cell in row], others
+            break
+    names = (timed[-1] if timed else []) if not full or _is_setting(full[-1], used) else full[-1]
+    return dict(enumerate(names)), dict(enumerate(units))
+
+
+def _is_setting(row: list[str], used: list[int]) -> bool:
+    """A row such as `Points,400` names nothing, though `time,1,2` does."""
+    numbers = [row[place] for place in used if VALUE.fullmatch(row[place])]
+    return bool(stated_rates(["\t".join(row)])) or not all(re.fullmatch(r"\d\d?", cell) for cell in numbers)
+
+
+def _heading_cells(line: str, separator: str, width: int) -> list[str]:
+    line = re.sub(r"^\s*(#|%|//) ?(?=\s*[\w\"(\[])", "", line)  # as NumPy and MATLAB write a header
+    if separator != " ":
+        row = split(line, separator)
+        return row if len(row) >= width or separator in line else _heading_cells(line, " ", width)
+    ways = (split(line, " "), re.split(r"\s+(?![\s(\[])", line.strip()), re.split(r"\s\s+|\t|, *", line.strip()))
+    return next((row for row in ways if len(row) == width), [line.strip()])
+
+
+def _is_data(row: list[str], used: list[int]) -> bool:
+    """A row of values. One that begins with a word is a heading or a summary, and one that ends early a remark."""
+    found = [row[place] for place in used if place < len(row)]
+    values = sum(bool(VALUE.fullmatch(cell)) or cell.lower() == "nan" for cell in found)
+    if len(found) < len(used) or not values:
+        return False
+    blanks = sum(cell in MISSING for cell in found)
+    return values + blanks >= len(used) or (2 * values > len(used) and bool(re.search(r"\d", found[0])))
+
+
+def _rises(texts: list[str]) -> bool:
+    return bool(pd.to_numeric(pd.Series(texts), errors="coerce").is_monotonic_increasing)
