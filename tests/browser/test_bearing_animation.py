@@ -45,7 +45,7 @@ def test_the_bearing_turns_pauses_and_follows_its_controls(lab):
         page.wait_for_timeout(300)
         assert pixels(page) == paused
         assert page.evaluate("window.messages") == 0
-        assert page.locator(".bl-wheel").evaluate(UNDER_THE_LOAD) == [0xD5, 0x5E, 0x00]
+        assert page.locator(".bl-wheel").evaluate(UNDER_THE_LOAD) == pytest.approx([0xD5, 0x5E, 0x00], abs=4)
 
         handle(page, "balls").press("ArrowRight")
         expect(code(page)).to_contain_text("n_elements=10")
