@@ -19,7 +19,7 @@ LEAST_SHARE = 5e-4  # of the signal's power
 
 
 class Peak(NamedTuple):
-    """A source in the spectrum. Its `centre`, and the `width` that holds half of its power, are in cycles per sample."""
+    """A source in the spectrum. Its `centre`, and the `width` that holds half its power, are in cycles per sample."""
 
     centre: float
     width: float

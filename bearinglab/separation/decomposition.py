@@ -82,7 +82,7 @@ def tssa(
     if solver == "ssa":
         fit = fit_ssa(samples, layout, rank, rng)
     else:
-        objective = Objective(samples, layout)
+        objective = Objective(samples, layout, precision=np.float32)
         first = STARTS[start](objective, rank, rng)
         if solver == "wopt":
             fit = fit_wopt(objective, first, ridge, iterations, tol)

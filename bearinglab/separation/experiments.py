@@ -1,6 +1,7 @@
-"""The paper's two experiments with their true sources, gaps to make them harder, and the score of a separation."""
+"""The paper's two experiments with their true sources, ways to make them harder, and the score of a separation."""
 
 from numbers import Real
+from typing import Any
 
 import numpy as np
 from xarray import DataArray, Dataset
@@ -55,7 +56,7 @@ def paper_bearing(*, snr: float = 0, seed: int = 0) -> Dataset:
     >>> bl.separation.paper_bearing().component.values.tolist()
     ['inner', 'ball', 'shaft', 'noise']
     """
-    machine = {"rpm": 2000, "fs": 20_480, "duration": 1, "resonance": 4000, "jitter": 0.005}
+    machine: dict[str, Any] = {"rpm": 2000, "fs": 20_480, "duration": 1, "resonance": 4000, "jitter": 0.005}
     return simulate.recording(Bearing.named("ZA-2115"), faults=["inner", "ball"], snr=snr, seed=seed, **machine)
 
 
@@ -78,6 +79,22 @@ def with_gaps(x: DataArray, *, share: float, run: int = 100, seed: int = 0) -> D
     values = x.values.copy()
     values[..., starts[:, None] + np.arange(run)] = np.nan
     return x.copy(data=values)
+
+
+def with_noise(x: DataArray, *, level: float, seed: int = 0) -> DataArray:
+    """`x` plus white noise whose standard deviation is `level` times that of `x`.
+
+    Examples
+    --------
+    >>> x = bl.separation.paper_signal().signal
+    >>> round(float(bl.separation.with_noise(x, level=2, seed=1).var() / x.var()))
+    5
+    """
+    x, _ = checked(x, gaps=True)
+    check_positive("level", level)
+    check_count("seed", seed, least=0)
+    noise = np.random.default_rng(seed).spawn(1)[0].standard_normal(x.shape)
+    return x.copy(data=x.values + level * np.nanstd(x.values, axis=-1, keepdims=True) * noise)
 
 
 def similarity(sources: DataArray, truth: DataArray) -> DataArray:

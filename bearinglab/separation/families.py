@@ -13,7 +13,8 @@ FEWEST_STRIKES = 8
 FASTEST = 1 / 16  # of the sampling rate
 HARMONICS = np.arange(1, 9)
 SIDEBANDS = np.array([-3, -2, -1, 1, 2, 3])
-CANDIDATES = 10
+CANDIDATES = 8
+SLIP = 0.02  # of a rate: how far a line of its family may stray
 SLOWER = 2.6  # a race is struck at least this many times for each turn of the shaft
 # A modulation, or a harmonic or sideband of a fault, is taken for a fault only if all else is this much weaker.
 MODULATION, ECHO = 0.15, 0.05
@@ -43,7 +44,7 @@ class Lines:
         floors = [np.median(tops[self._near(knot, max(knot / 4, 30 * self.resolution))]) for knot in knots]
         floor = np.interp(self.freq, knots, floors) + 1e-3 * tops.max()
         # Between the plain height, which favours the slow, and the height over the floor, which favours the fast.
-        self.height = np.maximum(tops - 2 * floor, 0) / floor**0.6
+        self.height = np.maximum(tops - 2.5 * floor, 0) / floor**0.6
 
     def at(self, freq: float) -> float:
         return float(np.interp(freq, self.freq, self.height))
@@ -54,24 +55,24 @@ class Lines:
         places = np.arange(*self.freq.searchsorted([FEWEST_STRIKES * self.resolution, 4 * FASTEST * self.freq[-1]]))
         height, found = np.pad(self.height, (0, shifts[-1])), []
         for _ in range(CANDIDATES):
-            # No harmonic counts for much more than the first, or half of a true rate would score as well.
-            scores = HARMONICS**-0.5 @ np.minimum(height[places + shifts[:, None]], 1.5 * height[places])
+            # No harmonic counts for more than the first, or half of a true rate would score as well.
+            scores = HARMONICS**-0.5 @ np.minimum(height[places + shifts[:, None]], height[places])
             found.append(Family(float(self.freq[places[scores.argmax()]]), float(scores.max())))
             for line in found[-1].rate * HARMONICS[:5]:
-                height[self._near(line, self.resolution + 2 * STEP * line)] = 0
+                height[self._near(line, 0.7 * self.resolution + 2 * STEP * line)] = 0
             places = np.delete(places, scores.argmax())
         return found
 
-    def modulates(self, slow: Family, fast: Family) -> bool:
-        """Whether `fast` is a fault that swells at the rate `slow`, which puts a line to either side of its own."""
-        sidebands = (self.at(fast.rate - slow.rate) + self.at(fast.rate + slow.rate)) / 2
-        return fast.rate > SLOWER * slow.rate and sidebands > 0.05 * self.at(fast.rate)
+    def has_sidebands(self, fault: Family, slow: Family) -> bool:
+        """Whether `fault` swells at the rate `slow`, which puts a line to either side of its own."""
+        sidebands = self.at(fault.rate - slow.rate) + self.at(fault.rate + slow.rate)
+        return slow.rate < fault.rate and sidebands > 0.1 * self.at(fault.rate)
 
     def echoes(self, family: Family, fault: Family, modulations: list[Family]) -> bool:
         """Whether `family` stands on a harmonic of `fault`, or on a sideband of one of the first three."""
         offsets = np.outer([slow.rate for slow in modulations[:3]], SIDEBANDS).ravel()
         sidebands = np.abs(fault.rate * HARMONICS[:3, None] + offsets)
-        reach = (0.3 * self.resolution + STEP * family.rate) * HARMONICS[:3, None] ** 0.5
+        reach = (0.1 * self.resolution + STEP * family.rate) * HARMONICS[:3, None] ** 0.5
         return _is_harmonic(family, fault) or bool((np.abs(sidebands - family.rate) < reach).any())
 
     def _near(self, freq: float, reach: float) -> slice:
@@ -87,25 +88,27 @@ def strike_rates(swell: DataArray, count: int) -> list[Family]:
     doubtful = []
 
     def is_echo(family: Family) -> bool:
-        return any(lines.echoes(family, fault, modulations) for fault in faults)
+        overtone = any(slow.score > 2 * family.score and _is_harmonic(family, slow) for slow in modulations)
+        return overtone or any(lines.echoes(family, fault, modulations) for fault in faults)
 
     while waiting:
         family = waiting.pop(0)
         rivals = faults + [other for other in waiting if not is_echo(other) and not _is_harmonic(other, family)]
+        faster = [other.score for other in rivals if other.rate > SLOWER * family.rate]
         if is_echo(family):
             doubtful.append(family._replace(score=ECHO * family.score))
-        elif any(other.score > 0.4 * family.score and lines.modulates(family, other) for other in rivals):
+        elif sum(faster[:2]) > 0.45 * family.score:  # so slow, beside strong families, that it is the shaft or the cage
             modulations.append(family)
             doubtful.append(family._replace(score=MODULATION * family.score))
         else:
             faults.append(family)
     best = sorted(faults + doubtful, key=lambda family: -family.score)[:count]
     return [
-        fault._replace(modulations=tuple(slow.rate for slow in modulations[:2] if lines.modulates(slow, fault)))
+        fault._replace(modulations=tuple(slow.rate for slow in modulations[:2] if lines.has_sidebands(fault, slow)))
         for fault in best
     ]
 
 
 def _is_harmonic(family: Family, of: Family) -> bool:
     multiple = family.rate / of.rate
-    return abs(multiple / max(1, round(multiple)) - 1) < 3 * STEP
+    return abs(multiple - 1) < SLIP or abs(multiple / max(1, round(multiple)) - 1) < 3 * STEP

@@ -5,13 +5,12 @@ from scipy import fft
 from xarray import DataArray
 
 from bearinglab.classic.envelope import envelope
-from bearinglab.separation.families import Family, strike_rates
+from bearinglab.separation.families import SLIP, Family, strike_rates
 from bearinglab.signals import Band, check_count, checked, made_from, one_channel
 
 MAX_SOURCES = 5
 FEWEST_SAMPLES = 512
 MAX_SAMPLES = 8_000_000
-SLIP = 0.02  # of a rate: how far a line of its family may stray
 
 
 def separate_faults(x: DataArray, *, n_sources: int = 2, band: Band | None = None) -> DataArray:

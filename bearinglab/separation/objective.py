@@ -13,15 +13,18 @@ BATCH = 2**16  # samples transformed at once, which then stay in the cache
 
 
 class Objective:
-    """½‖W∗(X − [[A, B, C]])‖² for the tensor X of `samples`, where W is 0 on those that are NaN and 1 elsewhere."""
+    """½‖W∗(X − [[A, B, C]])‖² for the tensor X of `samples`, where W is 0 on those that are NaN and 1 elsewhere.
 
-    def __init__(self, samples: np.ndarray, layout: Layout) -> None:
-        self.layout = layout
+    Gaps are most of the work, so their part can be given a lower `precision`.
+    """
+
+    def __init__(self, samples: np.ndarray, layout: Layout, precision: type = np.float64) -> None:
+        self.layout, self.precision = layout, precision
         segments = layout.cut(samples)
         missing, known = np.isnan(segments), np.nan_to_num(segments)
         self.energy = float((known**2 @ layout.copies()).sum())  # ‖Y‖²
         self.spectra = layout.lag_spectra(known)
-        self.gap_spectra = layout.lag_spectra(missing.astype(np.float32)) if missing.any() else None
+        self.gap_spectra = layout.lag_spectra(missing.astype(precision)) if missing.any() else None
 
     def __call__(self, factors: Factors) -> tuple[float, Factors]:
         """Eq. 7 multiplied out, ½‖Y‖² − ⟨Y, Z⟩ + ½‖Z‖², and its gradient with respect to each factor (eq. 8-10)."""
@@ -48,12 +51,12 @@ class Objective:
     def _leave_out_gaps(self, gap_spectra: np.ndarray, factors: Factors, model: Factors) -> None:
         """The model's square is a sum over pairs of terms, each a term itself, and 1 − W is the tensor of a signal."""
         rank = len(factors[0])
-        single = [factor.astype(np.float32) for factor in factors]  # twice as fast, and this part is most of the work
+        rounded: list[np.ndarray] = [factor.astype(self.precision) for factor in factors]
         pairs, step = np.array(np.triu_indices(rank)), max(rank, BATCH // self.layout.n_fft)
-        picks = np.eye(rank, dtype=np.float32)
+        picks: np.ndarray = np.eye(rank, dtype=self.precision)
         for start in range(0, pairs.shape[1], step):
             first, second = pairs[:, start : start + step]
-            a, b, c = (factor[first] * factor[second] for factor in single)
+            a, b, c = (factor[first] * factor[second] for factor in rounded)
             to_first, to_second = picks[:, first], picks[:, second] * (first != second)
-            for total, factor, product in zip(model, single, self._products(gap_spectra, (a, b, c)), strict=True):
+            for total, factor, product in zip(model, rounded, self._products(gap_spectra, (a, b, c)), strict=True):
                 total -= to_first @ (product * factor[second]) + to_second @ (product * factor[first])

@@ -122,7 +122,8 @@ def _lbfgs(
 ) -> tuple[np.ndarray, list[float], bool]:
     """L-BFGS (Nocedal and Wright, algorithm 7.4). SciPy's cannot be given `rescale`, and so takes many more steps."""
     value, loss, gradient = evaluate(point)
-    values, losses = [value], []
+    values = [value]
+    losses: list[float] = []
     history: deque[tuple[np.ndarray, np.ndarray, float]] = deque(maxlen=MEMORY)
     while len(losses) < iterations:
         step, shares = -gradient, []
