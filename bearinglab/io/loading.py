@@ -77,7 +77,7 @@ def recordings_in(file: Path) -> dict[str, Table]:
     """What the reader for this file's format finds in it."""
     if not file.is_file():
         raise ValueError("It is not a file. Name one recording.")
-    _check_bytes(file.stat().st_size)
+    check_bytes(file.stat().st_size)
     with file.open("rb") as opened:
         start = opened.read(512)
     if not start:
@@ -104,11 +104,12 @@ def _on_disk(path: Any) -> Iterator[tuple[Path, str]]:
         with naming(name), file.open("wb") as copy:
             while part := path.read(2**20):
                 copy.write(part.encode() if isinstance(part, str) else part)
-                _check_bytes(copy.tell())
+                check_bytes(copy.tell())
         yield file, name
 
 
-def _check_bytes(size: int) -> None:
+def check_bytes(size: int) -> None:
+    """Refuse a file that is too large, before it is read."""
     if size > MAX_BYTES:
         raise ValueError(f"It is larger than the limit of {MAX_BYTES // 10**6} MB. Export a shorter part.")
 
