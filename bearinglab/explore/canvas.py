@@ -11,7 +11,7 @@ from PIL import Image
 
 SIZE = (4.9, 2.5)  # inches: two fit side by side in JupyterLab at 1280 px
 DPI = 130
-MARGINS = {"left": 0.155, "right": 0.97, "bottom": 0.18, "top": 0.86}
+MARGINS = {"left": 0.155, "right": 0.95, "bottom": 0.18, "top": 0.86}
 BESIDE_COLORBAR = 0.84
 
 
@@ -33,9 +33,10 @@ class Canvas:
     def redraw(self, draw: Callable[..., object]) -> dict[str, Any]:
         """Replace the data. A zoom is kept for as long as the picture spans about the same range."""
         ax, height = self.ax, self.ax.get_ylim()
-        for artist in [*ax.lines, *ax.collections, *ax.patches, *ax.images, *ax.texts, *ax.child_axes, ax.get_legend()]:
+        for artist in [*ax.lines, *ax.collections, *ax.patches, *ax.images, *ax.texts, ax.get_legend()]:
             if artist is not None:
                 artist.remove()
+        ax.child_axes.clear()  # a colour bar
         ax.ignore_existing_data_limits = True
         ax.set_autoscale_on(True)
         draw(ax=ax)

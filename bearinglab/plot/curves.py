@@ -20,6 +20,7 @@ CURSORS = {  # told apart by their dashes as well as by colour
     "ball": (COLORS[4], (0, (2, 2))),
     "cage": (COLORS[7], (0, (8, 3))),
 }
+NAME_ROOM = 12  # points
 
 
 def waveform(x: DataArray, *, ax: Axes | None = None, **style: Any) -> Axes:
@@ -63,8 +64,8 @@ def spectrum(
         check_positive("fmax", fmax)
         amplitude = amplitude.isel(freq=slice(int(np.searchsorted(amplitude["freq"].values, fmax)) + 1))
     ax = _curves(amplitude, "freq", ax, style, floor=0)
-    for name, at in lines.items():
-        _draw_cursors(ax, name, at[at <= amplitude["freq"].values[-1]])
+    top = amplitude["freq"].values[-1]
+    _draw_cursors(ax, {name: at[at <= top] for name, at in lines.items() if at[0] <= top})
     return finish(ax, amplitude, "frequency (Hz)", label(amplitude, "amplitude"))
 
 
@@ -137,13 +138,18 @@ def _cursors(bearing: Bearing | str, rpm: float | None, faults: Sequence[str], h
     return {"shaft": np.array([rpm / 60])} | lines
 
 
-def _draw_cursors(ax: Axes, name: str, at: np.ndarray) -> None:
-    if not at.size:
-        return
-    ink, dashes = CURSORS[name]
-    across = ax.get_xaxis_transform()
-    segments = [[(frequency, 0), (frequency, 1)] for frequency in at]
-    widths = [1.1] + [0.5] * (len(at) - 1)
-    cursors = LineCollection(segments, colors=ink, linestyles=[dashes], linewidths=widths, transform=across, zorder=1)
-    ax.add_collection(cursors, autolim=False)
-    ax.text(at[0], 1.01, name, transform=across, color=ink, size="small", rotation=45, rotation_mode="anchor")
+def _draw_cursors(ax: Axes, lines: dict[str, np.ndarray]) -> None:
+    across, free = ax.get_xaxis_transform(), -np.inf
+    points_per_hertz = 72 * ax.bbox.width / ax.figure.dpi / np.ptp(ax.get_xlim())
+    for name, at in sorted(lines.items(), key=lambda item: item[1][0]):
+        ink, dashes = CURSORS[name]
+        segments = [[(frequency, 0), (frequency, 1)] for frequency in at]
+        widths = [1.1] + [0.5] * (len(at) - 1)
+        cursors = LineCollection(segments, colors=ink, linestyles=[dashes], linewidths=widths, zorder=1)
+        cursors.set_transform(across)
+        ax.add_collection(cursors, autolim=False)
+        place = at[0] * points_per_hertz
+        nudge = max(free - place, 0)  # the names of close cursors must not overprint
+        free = place + nudge + NAME_ROOM
+        style = {"color": ink, "size": "small", "rotation": 45, "rotation_mode": "anchor"}
+        ax.annotate(name, (at[0], 1), (nudge, 2), xycoords=across, textcoords="offset points").set(**style)

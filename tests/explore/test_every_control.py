@@ -1,0 +1,34 @@
+"""Every control of every explorer, pushed to both of its ends, gives pictures or a message, and never a traceback."""
+
+import pytest
+
+import bearinglab as bl
+from bearinglab.explore.explorer import Explorer
+
+
+def ends(control):
+    if hasattr(control, "options"):
+        values = [option[1] if isinstance(option, tuple) else option for option in control.options]
+        if isinstance(control.index, tuple):
+            return [(values[0], values[1]), (values[-1], values[-1])]
+        return [values[0], values[-1]] if values else []
+    if hasattr(control, "min"):
+        low, high = (control.base**end if hasattr(control, "base") else end for end in (control.min, control.max))
+        return [(low, high)] if isinstance(control.value, tuple) else [low, high]
+    return [not control.value] if isinstance(control.value, bool) else []
+
+
+@pytest.mark.parametrize("name", sorted(set(bl.explore.__all__) - {"recording"}))
+def test_both_ends(name):
+    explorer = getattr(bl.explore, name)()
+    assert isinstance(explorer, Explorer)
+    for setting, control in explorer.controls.items():
+        start = control.value
+        for value in ends(control):
+            before = explorer.code
+            control.value = value
+            assert "Error" not in explorer.message, (setting, value)
+            assert not explorer.message or explorer.code == before
+        control.value = start
+        assert not explorer.message, setting
+    explorer.close()
