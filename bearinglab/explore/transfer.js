@@ -3,7 +3,8 @@
 const PART = 2 ** 21;
 
 function render({ model, el }) {
-  const button = Object.assign(document.createElement("button"), { className: "jupyter-button widget-button" });
+  const button = document.createElement("button");
+  button.className = "jupyter-widgets jupyter-button widget-button";
   const input = Object.assign(document.createElement("input"), { type: "file", hidden: true });
   const label = (text = model.get("description")) => (button.textContent = text);
   const enable = () => (button.disabled = model.get("disabled"));

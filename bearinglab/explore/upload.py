@@ -24,10 +24,11 @@ from bearinglab.explore.transfer import Download, Upload
 from bearinglab.io.files import existing
 from bearinglab.io.loading import SeveralRecordingsError, is_recording
 from bearinglab.io.timing import IGNORE, MissingRateError
+from bearinglab.plot.style import GREY
 
 UPLOADS = Path("uploads")
 MOST_FILES = 500
-EXAMPLE, GIVEN, OTHER = "example: a worn bearing", "the signal x", "other: give its geometry"
+EXAMPLE, GIVEN, OTHER = "an example", "the signal x", "other: give its geometry"
 GEOMETRY = {
     "n_elements": "balls or rollers",
     "element_diameter": "their diameter",
@@ -79,8 +80,13 @@ class Recording(Explorer):
         controls = _controls(first, bearing, rpm)
         controls["file"].observe(self._forget_file, "value")
         panels = [
-            Panel("The recording: drag to trim", _draw_recording, marks=_trimmed, drag="trim"),
-            Panel("The evidence", _draw_evidence, _verdicts),
+            Panel(
+                "The recording: drag to trim",
+                lambda ax, whole: _draw(ax, bl.plot.waveform, whole, "No recording yet"),
+                marks=_trimmed,
+                drag="trim",
+            ),
+            Panel("The evidence", lambda ax, d: _draw(ax, bl.plot.diagnosis, d, "No verdict yet"), _verdicts),
         ]
         super().__init__(
             self._examine,
@@ -136,7 +142,7 @@ class Recording(Explorer):
             self.controls["recording"].options = [("choose one", None), *((name, name) for name in error.recordings)]
             answer, asked = f"Which recording? Choose it above. {str(error).partition(' Pick one')[0]}", {"recording"}
         except MissingRateError as error:
-            answer = f"What is the sampling rate? Type it above, in Hz, or say what the time column holds. {error}"
+            answer = f"What is the sampling rate? Type it above, in Hz, or say what the time column holds. ({error})"
             asked = {"fs", "time_unit"}
         except (ValueError, OSError) as error:
             answer = str(error)
@@ -231,17 +237,14 @@ def _files() -> list[str]:
     return sorted(map(str, filter(is_recording, nearby)), key=natural)[:MOST_FILES]
 
 
-def _draw_recording(ax: Axes, whole: DataArray | None) -> object:
-    return _blank(ax, "No recording yet") if whole is None else bl.plot.waveform(whole, ax=ax)
-
-
-def _draw_evidence(ax: Axes, d: Dataset | None) -> object:
-    return _blank(ax, "No verdict yet") if d is None else bl.plot.diagnosis(d, ax=ax)
-
-
-def _blank(ax: Axes, text: str) -> object:
-    ax.set(xticks=[], yticks=[])
-    return ax.text(0.5, 0.5, text, ha="center", va="center", color="grey", transform=ax.transAxes)
+def _draw(ax: Axes, plot: Callable[..., object], values: DataArray | Dataset | None, instead: str) -> None:
+    if values is None:
+        ax.set(xlim=(0, 1), ylim=(0, 1), xlabel="", ylabel="")
+        ax.text(0.5, 0.5, instead, ha="center", va="center", color=GREY, transform=ax.transAxes)
+    else:
+        plot(values, ax=ax)
+    ax.set_title("", loc="left")  # the axes outlive a verdict, so they must not state one
+    ax.set_title("")
 
 
 def _trimmed(whole: DataArray | None, trim: tuple[float, float]) -> list[Any]:

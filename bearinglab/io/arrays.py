@@ -78,8 +78,8 @@ def read_netcdf(path: Path) -> dict[str, Table]:
     for name in _long({name: array.values for name, array in arrays.items()}):
         array = arrays[name]
         along = str(max(array.dims, key=lambda dim: (called_time(str(dim)), array.sizes[dim])))
-        clock = [_labelled(along, data[along])] if along in data.coords else []
-        table = tables.setdefault(along, Table(clock, rates, {key: facts[key] for key in KEPT if key in facts}))
+        clock = [_labelled(str(key), coord) for key, coord in data.coords.items() if coord.dims == (along,)]
+        table = tables.setdefault(along, Table(list(clock), rates, {key: facts[key] for key in KEPT if key in facts}))
         if any(FREQUENCY.fullmatch(str(dim).lower()) for dim in array.dims):
             table.fault = SPECTRUM
         elif array.ndim > 2 or array.dtype.kind == "c":

@@ -24,6 +24,7 @@ def sheets(path: Path) -> dict[str, Rows]:
     Examples
     --------
     >>> import pathlib
+    >>> from bearinglab.io.cells import sheets
     >>> _ = pathlib.Path("class.csv").write_text("name;mark\\nAda;1,5")
     >>> sheets(pathlib.Path("class.csv"))
     {'': [['name', 'mark'], ['Ada', '1,5']]}
@@ -32,7 +33,7 @@ def sheets(path: Path) -> dict[str, Rows]:
         if file.read(4) in WORKBOOKS:
             return workbook(path)
     text, separator = declared(utf8(path))
-    lines = text.decode().splitlines(keepends=True)
+    lines = [line.decode() for line in text.splitlines(keepends=True)]
     separator = separator or max(SEPARATORS, key=lambda mark: sum(len(split(line, mark)) > 1 for line in lines[:200]))
     try:
         return {"": [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=separator)]}

@@ -88,6 +88,8 @@ def headings(lines: list[str], separator: str, used: list[int]) -> tuple[dict[in
     rows = [row for row in rows if any(row) and len(row) > used[0]][-12:]
     full = [row for row in rows if len(row) > used[-1] and all(row[place] for place in used[len(used) > 1 :])]
     timed = [row for row in full if called_time(row[used[0]]) and not _is_setting(row, used)]
+    if not full and rows and called_time(rows[-1][used[0]]) and not any(map(VALUE.fullmatch, rows[-1])):
+        return dict(enumerate(rows[-1])), {}  # some names are missing, but the unit of time must not be lost
     units: list[str] = []
     for row in reversed(rows[1:]):
         said = [cell for cell in row[row[0].lower().startswith("unit") : used[-1] + 1] if cell]

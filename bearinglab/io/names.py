@@ -6,7 +6,7 @@ from typing import NamedTuple
 SLOWEST = 99  # Hz; a figure without a unit that means less is more likely in milliseconds, or in kHz
 
 TIME = re.compile(
-    r"t|ts|\w*time|time(stamps?|vec\w*|base|axis|code)|times|stamp|elapsed|epoch|clock|\w*zeit(stempel|punkt)?|temps"
+    r"t|ts|\w*time|time(stamps?|vec\w*|base|axis|code)|time[rs]|stamp|elapsed|epoch|clock|\w*zeit(stempel|punkt)?|temps"
     r"|tiempo|tempo|timp|tijd|tid|aika|aeg|czas|čas|cas|idő|zaman|süre|laiks|laikas|vrijeme|vreme|waktu|masa|gian"
     r"|horodatage|время|час|време|χρόνος|זמן|(ال)?(زمن|وقت)|زمان|समय|เวลา|\w*(时间|時間|時刻|时刻|시간)\w*"
 )
@@ -30,7 +30,8 @@ BRACKETS = re.compile(r"(?P<name>.*?)\s*(\[(?P<sure>[^][]*[^][\d][^][]*)\]|[(（
 SUFFIX = re.compile(r"(?P<name>.+?)(\s+in\s+|\s+/\s*|,\s*)(?P<unit>\S+)")
 
 RATE = (
-    r"f_?s|sr|srate|sps|sampl(e|ing)[ _.-]?(rate|freq(uency)?)|samples[ _]per[ _]sec(ond)?|(scan|data)[ _]?rate"
+    r"f_?s|sr|srate|sps|sampl(e|ing)[ _.-]?(rate|freq(uency)?)|sampled at"
+    r"|samples[ _]per[ _]sec(ond)?|(scan|data)[ _]?rate"
     r"|(abtast|mess)(rate|frequenz)|(fréquence|taux) d.échantillonnage|(frecuencia|tasa) de muestreo"
     r"|frequenza di campionamento|(taxa|frequência) de amostragem|częstotliwość próbkowania|частота дискретизации"
     r"|采样频?率|取樣率|サンプリング(周波数|レート)|샘플링 ?(주파수|속도)"
@@ -58,7 +59,7 @@ class Rate(NamedTuple):
 
 def words(name: str) -> list[str]:
     """The words of a name such as `timeMs` or `Elapsed time (s)`, in lower case."""
-    return re.findall(r"[^\s\d_.,:;/#()\[\]（）-]+", re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", name).lower())
+    return re.findall(r"[^\s\d_.,:;/#()\[\]{}<>（）-]+", re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", name).lower())
 
 
 def seconds_in(unit: str) -> float | None:

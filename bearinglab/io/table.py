@@ -12,6 +12,7 @@ from bearinglab.io.names import FREQUENCY, RATE, STEP, TIME, Rate, name_and_unit
 from bearinglab.signals import MAX_SAMPLES
 
 MAX_CHANNELS = 256
+CALENDAR = ("date", "datum", "year", "month", "day", "hour", "minute", "second")
 SPECTRUM = "It holds a spectrum, not a recording. Export the time signal that it was made from."
 NO_SAMPLES = "It has no samples of any channel. Export the recording again, as plain numbers."
 CUT_SHORT = "It is cut short. Save, copy or download it again."
@@ -70,10 +71,14 @@ def roles(table: Table) -> Roles:
             found.others.append(column)
         elif _is_clock(column, known):
             found.clocks.append(column._replace(unit=_time_unit(column) or unit))
+        elif name.lower() in CALENDAR and not _vibrates(known):
+            found.others.append(column)
         elif (place == 0 or not unit) and _is_ramp(known):
-            if not found.channels and any(map(FREQUENCY.fullmatch, words(f"{name} {unit}"))):
+            leads = not (found.channels or found.clocks)
+            if leads and (name == "f" or any(map(FREQUENCY.fullmatch, words(f"{name} {unit}")))):
                 raise ValueError(SPECTRUM)
-            (found.others if found.channels and not is_whole(known) else found.ramps).append(column)
+            later = found.others if _is_straight(known) else found.channels  # a second clock, or a warming bearing
+            (found.ramps if leads or is_whole(known) else later).append(column)
         else:
             found.channels.append(column)
     return found
@@ -107,7 +112,7 @@ def _with_unit(column: Column) -> Column:
 def _time_unit(column: Column) -> str:
     """The unit of time of `Time (ms)`, `time_ms` or `seconds since 2020`, if any."""
     said = words(column.unit)[:1] if column.unit else words(column.name)[::-1]
-    if re.search(r"\d\s*\^|\d\s*[eE]|10", column.unit.partition("since")[0]):  # a multiple, such as 10 µs
+    if re.search(r"10|\d[eE]|0[.,]\d", (column.unit or column.name).partition("since")[0]):  # a multiple, such as 10 µs
         return ""
     return next((word for word in said if seconds_in(word)), "")
 
@@ -134,6 +139,10 @@ def _is_ramp(values: np.ndarray, least: int = 7) -> bool:
         return False
     steps = np.diff(values.astype(float))  # a short count, or a countdown
     return bool(np.allclose(steps, steps[0], rtol=0.01, atol=0))
+
+
+def _is_straight(values: np.ndarray) -> bool:
+    return bool(np.abs(values - np.linspace(values[0], values[-1], values.size)).max() < 0.05 * np.ptp(values))
 
 
 def _joined_clock(columns: list[Column]) -> list[Column]:
