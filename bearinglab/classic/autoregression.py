@@ -79,6 +79,7 @@ def prewhiten(
     (4970, 1.0)
     """
     x, fs = checked(x)
+    own = model is None
     if model is None:
         model = ar_model(x, order=order, criterion=criterion)
     elif order is not None:
@@ -89,10 +90,11 @@ def prewhiten(
     residual = np.empty((*x.shape[:-1], x.sizes["time"] - order))
     for row in np.ndindex(x.shape[:-1]):
         residual[row] = np.convolve(x.values[row] - x.values[row].mean(), np.append(1, -coefficients[row]), "valid")
-    return x[..., order:].copy(deep=False, data=residual).assign_attrs(ar_order=order)
+    attrs = made_from(x, ar_order=order, ar_fitted=order if own else 0)  # the second is for `whiteness`
+    return x[..., order:].copy(deep=False, data=residual).assign_attrs(attrs)
 
 
-def lagged_products(samples: np.ndarray, lags: int) -> np.ndarray:
+def _lagged_products(samples: np.ndarray, lags: int) -> np.ndarray:
     """The sum of `samples[n] * samples[n + lag]`, for every lag from 0 to `lags`."""
     if lags <= 200:  # a few dot products are quicker than an FFT
         return np.array([samples[lag:] @ samples[: len(samples) - lag] for lag in range(lags + 1)])
@@ -122,7 +124,7 @@ def _triangle(samples: np.ndarray, order: int) -> np.ndarray:
     # Summed over a signal padded with zeros, a product depends only on the distance between its two lags.
     # The frames that reach into the padding are then taken out again.
     products = np.empty((order + 2, order + 2))
-    products[1:, 1:] = linalg.toeplitz(lagged_products(unit, order))
+    products[1:, 1:] = linalg.toeplitz(_lagged_products(unit, order))
     products[0, :] = products[:, 0] = 0
     products[0, 0] = len(unit) + order
     if order:

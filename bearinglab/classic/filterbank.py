@@ -80,7 +80,10 @@ def packet_envelopes(samples: np.ndarray, levels: int, wavelet: str) -> Iterator
             halves[1::2] = halves[1::2, ::-1].copy()  # decimation has mirrored every second packet's frequencies
             packets = halves.reshape(2**level, -1)
         n_fft = fft.next_fast_len(packets.shape[1], real=True)
-        yield _settled_power(fft.ifft(fft.rfft(packets, n_fft), n_fft), end=packets.shape[1])
+        short = fft.next_fast_len(n_fft * 5 // 8)  # the rate of the tree's envelopes, so that the banks' scores compare
+        yield _settled_power(
+            fft.ifft(fft.rfft(packets, n_fft), short, norm="forward") / n_fft, end=packets.shape[1] * short // n_fft
+        )
 
 
 def best_band(score: DataArray) -> Band:

@@ -1,9 +1,10 @@
 """Empirical mode decomposition: peel a signal into oscillations, the fastest first."""
 
 import numpy as np
+from scipy import fft
 from xarray import DataArray
 
-from bearinglab.signals import check_count, checked, made_from
+from bearinglab.signals import check_count, checked, freq_axis, made_from, sampling_rate, time_axis, timeless_coords
 
 MAX_SAMPLES = 4_000_000  # over all channels; every mode is as large as the signal
 MAX_MODES = 24
@@ -35,6 +36,40 @@ def emd(x: DataArray, *, n_modes: int = 10, sifts: int = 10) -> DataArray:
     modes[-1] = x.values - modes.sum(axis=0)
     coords = {"mode": np.arange(1, len(modes) + 1), **x.coords}
     return DataArray(modes, coords, ("mode", *x.dims), "modes", made_from(x, n_modes=n_modes, sifts=sifts))
+
+
+def hilbert_spectrum(x: DataArray, *, n_modes: int = 4, bins: int = 128, columns: int = 512) -> DataArray:
+    """Amplitude over `freq` and `time`: each mode's envelope, placed at the frequency that it has at that moment.
+
+    `x` is a signal, of which the first `n_modes` modes are taken, or a result of `emd`. Each of the `columns` holds
+    the mean over a stretch of time. `bl.plot.spectrogram` draws it.
+
+    Examples
+    --------
+    >>> x = bl.signal(np.sin(2 * np.pi * 105 * np.arange(2000) / 1000), fs=1000)
+    >>> float(bl.hilbert_spectrum(x, bins=50).mean("time").idxmax())
+    105.0
+    """
+    fs = sampling_rate(x)
+    check_count("n_modes", n_modes, most=MAX_MODES)
+    check_count("bins", bins, least=2, most=2048)
+    check_count("columns", columns, least=2, most=8192)
+    modes = x if "mode" in x.dims else emd(x, n_modes=n_modes)
+    modes, length = modes.transpose("mode", ..., "time")[:n_modes], modes.sizes["time"]
+    columns = min(columns, length - 1)
+    column = np.arange(length - 1) * columns // (length - 1)
+    amplitude = np.zeros((*modes.shape[1:-1], bins, columns))
+    for row in np.ndindex(modes.shape[:-1]):
+        n_fft = fft.next_fast_len(length, real=True)
+        analytic = 2 * fft.ifft(fft.rfft(modes.values[row], n_fft), n_fft)[:length]
+        turn = np.angle(analytic[1:] * analytic[:-1].conj())  # radians from one sample to the next
+        place = np.minimum((turn / np.pi * bins).astype(int), bins - 1), column
+        np.add.at(amplitude[row[1:]], tuple(index[turn >= 0] for index in place), np.abs(analytic[1:])[turn >= 0])
+    times = modes["time"].values[0] + (np.arange(columns) + 0.5) * (length - 1) / columns / fs
+    freq = freq_axis((np.arange(bins) + 0.5) * fs / 2 / bins)
+    coords = {**timeless_coords(modes.isel(mode=0, drop=True)), "freq": freq, "time": time_axis(times)}
+    attrs = made_from(modes, long_name="amplitude", n_modes=len(modes), bins=bins, columns=columns)
+    return DataArray(amplitude / np.bincount(column), coords, (*modes.dims[1:-1], "freq", "time"), "amplitude", attrs)
 
 
 def _sift(samples: np.ndarray, n_modes: int, sifts: int) -> np.ndarray:

@@ -23,9 +23,10 @@ EMPTY = 1e-4  # of a spectrum's highest amplitude: what a band-pass filter leave
 def reconstruct(x: DataArray, model: Dataset, *, step: int | None = None) -> DataArray:
     """`x` coded with the model's atoms, and rebuilt with their weights at `step`: by default, the last.
 
-    Every frame, one sample after another, is coded with the unweighted atoms; weighting them first would change
-    nothing, as the codes would undo it. The rebuilt frames are averaged where they overlap, and kept to the band that
-    `x` fills. The mean is left out. The weights may have any size, so judge the result by its shape.
+    Every frame, one sample after another, is coded with the unweighted atoms, read forwards and then backwards;
+    weighting them first would change nothing, as the codes would undo it. The rebuilt frames are averaged where they
+    overlap, and kept to the band that `x` fills. The mean is left out. The weights may have any size, so judge the
+    result by its shape.
 
     Examples
     --------
@@ -153,14 +154,21 @@ def check_model(model: Dataset) -> None:
 
 
 def _chunks(unit: np.ndarray, atoms: np.ndarray, sparsity: int) -> Iterator[np.ndarray]:
-    """Each atom's share of the overlapping frames, `(atom, time)`, a stretch of time after another."""
+    """Each atom's share of the overlapping frames, `(atom, time)`, a stretch of time after another.
+
+    An atom read backwards has the same spectrum, but OMP makes other errors with it. So both ways are averaged.
+    """
     length = atoms.shape[1]
     frames = sliding_window_view(np.pad(unit, length - 1), length)  # so that every sample lies in `length` frames
-    shapes = (atoms / length).astype(np.float32)
     for start in range(0, len(unit), CHUNK):
-        codes = omp(frames[start : start + CHUNK + length - 1], atoms, sparsity=sparsity).T.astype(np.float32, "C")
-        # Laying an atom down at every frame, scaled by its code there, is a convolution.
-        yield np.einsum("anl,al->an", sliding_window_view(codes, length, axis=1), shapes[:, ::-1])
+        some = frames[start : start + CHUNK + length - 1]
+        yield (_laid_down(some, atoms, sparsity) + _laid_down(some, atoms[:, ::-1], sparsity)) / (2 * length)
+
+
+def _laid_down(frames: np.ndarray, atoms: np.ndarray, sparsity: int) -> np.ndarray:
+    """Laying an atom down at every frame, scaled by its code there, is a convolution."""
+    codes = omp(frames, atoms, sparsity=sparsity).T.astype(np.float32, "C")
+    return np.einsum("anl,al->an", sliding_window_view(codes, atoms.shape[1], 1), atoms[:, ::-1].astype(np.float32))
 
 
 def _within(rebuilt: np.ndarray, band: Band) -> np.ndarray:

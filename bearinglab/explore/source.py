@@ -1,6 +1,7 @@
 """The recording that an explorer works on: the user's own, or examples from a bearing's life."""
 
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 import ipywidgets as widgets
 from matplotlib.axes import Axes
@@ -15,43 +16,88 @@ from bearinglab.explore.script import Script
 from bearinglab.io import datasets
 from bearinglab.plot.style import GREY
 from bearinglab.signals import check_positive, sampling_rate
+from bearinglab.simulate import impacts
 
-EXAMPLES = {"66: first signs (A)": 66, "78: spikiest (B)": 78, "80: severe (C)": 80, "1: new bearing": 1}
 STRUCK = ("outer", "inner", "ball")
+
+
+class Examples(NamedTuple):
+    """A menu of `records`, and how to `read` one. They share the rate, channels, bearing and speed of the first."""
+
+    records: Mapping[str, Any]
+    read: Callable[[Script, Any], DataArray]
+
+
+XJTU = Examples(
+    {"66: first signs (A)": 66, "78: spikiest (B)": 78, "80: severe (C)": 80, "1: new bearing": 1},
+    lambda run, record: run("x", datasets.xjtu, "Bearing1_1", record, stand_in=True),
+)
+
+
+def _ims_or_simulated(run: Script, record: int | str) -> DataArray:
+    if isinstance(record, int):
+        return run("y", DataArray.sel, run("x", datasets.ims, 2, record, stand_in=True), channel="bearing1")
+    snr = {"simulated": -10, "noise": -100}[record]
+    return run("y", impacts, rate=236.4, resonance=3000, fs=20_480, duration=1, decay=900, jitter=0.005, snr=snr)
+
+
+IMS = Examples(
+    {
+        "571: fault": 571,
+        "501: the paper's": 501,
+        "101: healthy": 101,
+        "simulated fault": "simulated",
+        "white noise": "noise",
+    },
+    _ims_or_simulated,
+)
 
 
 class Source:
     """A recording with its bearing and speed, the controls that choose from it, and the pictures that need both."""
 
     def __init__(
-        self, x: DataArray | None, bearing: Bearing | str | None, rpm: float | None, *, together: bool = False
+        self,
+        x: DataArray | None,
+        bearing: Bearing | str | None,
+        rpm: float | None,
+        *,
+        together: bool = False,
+        examples: Examples = XJTU,
     ) -> None:
         self.given = {} if x is None else {"x": x}
-        self.first = _example(Script({}), next(iter(EXAMPLES.values()))) if x is None else x
+        self._examples = examples
+        self.first = examples.read(Script({}), next(iter(examples.records.values()))) if x is None else x
         self.fs = sampling_rate(self.first)
         self.length = self.first.sizes["time"]
         self.channels = self.first["channel"].values.tolist() if "channel" in self.first.dims else []
         self.bearing, self.rpm = _machine(self.first, bearing, rpm)
         self.rates = self.bearing.frequencies(self.rpm) if self.bearing and self.rpm else {}
-        self.controls: dict[str, widgets.ValueWidget] = {"record": menu("record", EXAMPLES)} if x is None else {}
+        self.controls: dict[str, widgets.ValueWidget] = {}
+        if x is None:
+            self.controls["record"] = menu("record", examples.records)
         if self.channels:
             both = {"all together": None} if together and len(self.channels) > 1 else {}
             self.controls["channel"] = menu("channel", both | {str(name): name for name in self.channels})
 
-    def read(self, run: Script, record: int | None = None, channel: Any = None) -> DataArray:
+    def read(self, run: Script, record: Any = None, channel: Any = None) -> DataArray:
         """The signal that the controls have chosen."""
-        x = self.given["x"] if record is None else _example(run, record)
+        x = self.given["x"] if record is None else self._examples.read(run, record)
         return x if channel is None else run("y", DataArray.sel, x, channel=channel)
+
+    @property
+    def fmax(self) -> float:
+        """How much of an envelope spectrum to show."""
+        return 3.25 * self.rates["inner"] if self.rates else self.fs / 20
 
     def lines_panel(self, title: str) -> Panel:
         """The envelope spectrum called `lines`, with the bearing's cursors and ratios, over the pinned one."""
         return Panel(title, self._draw_lines, self._ratios)
 
     def _draw_lines(self, ax: Axes, lines: DataArray, pinned: dict[str, Any] | None) -> None:
-        fmax = 3.25 * self.rates["inner"] if self.rates else self.fs / 20
         if pinned:
-            plot.spectrum(pinned["lines"], fmax=fmax, ax=ax, color=GREY, linewidth=1.6, label="pinned")
-        plot.spectrum(lines, bearing=self.bearing, rpm=self.rpm, fmax=fmax, ax=ax, label="now")
+            plot.spectrum(pinned["lines"], fmax=self.fmax, ax=ax, color=GREY, linewidth=1.6, label="pinned")
+        plot.spectrum(lines, bearing=self.bearing, rpm=self.rpm, fmax=self.fmax, ax=ax, label="now")
 
     def _ratios(self, lines: DataArray, pinned: dict[str, Any] | None) -> str:
         if not self.rates:
@@ -63,10 +109,6 @@ class Source:
                 now, *before = (float(line_ratio(each, self.rates[fault])) for each in spectra)
                 scores.append(f"{fault} {now:.1f}" + "".join(f" (was {ratio:.1f})" for ratio in before))
         return "Line over floor: " + ", ".join(scores)
-
-
-def _example(run: Script, record: int) -> DataArray:
-    return run("x", datasets.xjtu, "Bearing1_1", record, stand_in=True)
 
 
 def _machine(x: DataArray, bearing: Bearing | str | None, rpm: float | None) -> tuple[Bearing | None, float | None]:

@@ -1,4 +1,4 @@
-"""Colour maps over frequency: the spectrogram and the kurtogram."""
+"""Colour maps over frequency: the spectrogram, the kurtogram and the infogram."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -61,6 +61,20 @@ def kurtogram(score: DataArray | Dataset, *, ax: Axes | None = None) -> Axes:
     ax.set(xlim=(0, boxes[:, 1].max()), ylim=(len(levels) - 0.5, -0.5))
     colorbar(ax, cells, label(score))
     return finish(ax, score, "frequency (Hz)", "level")
+
+
+def infogram(gram: Dataset | DataArray, *, score: str = "ses", ax: Axes | None = None) -> Axes:
+    """One `score` of an infogram, "se", "ses" or "mean", drawn like a kurtogram.
+
+    Examples
+    --------
+    >>> x = bl.simulate.impacts(rate=30, resonance=3000, fs=12_000, duration=1)
+    >>> bl.plot.infogram(bl.infogram(x), score="se").child_axes[0].get_ylabel()
+    'SE negentropy'
+    """
+    if isinstance(gram, Dataset) and score not in gram:
+        raise ValueError(f"There is no score {score!r}. Pick one of {list(gram.data_vars)}.")
+    return kurtogram(gram[score] if isinstance(gram, Dataset) else gram, ax=ax)
 
 
 def cell_boxes(score: DataArray) -> np.ndarray:

@@ -15,4 +15,13 @@ METHODS = {
     "line_ratio": (lambda x: bl.line_ratio(bl.envelope_spectrum(x), frequency=100), 0),
     "kurtogram": (lambda x: bl.kurtogram(x)["kurtosis"], 0),
     "emd": (lambda x: bl.emd(x, n_modes=2), 1),
+    "hilbert_spectrum": (lambda x: bl.hilbert_spectrum(x, n_modes=2, bins=8, columns=8), 1),
+    "infogram": (lambda x: bl.infogram(x)["mean"], 0),
+    "infogram of packets": (lambda x: bl.infogram(x, bank="packets")["mean"], 0),
+    "ar_criteria": (lambda x: bl.ar_criteria(x)["bic"], 0),
+    "ar_model": (lambda x: bl.ar_model(x)["coefficients"], 0),
+    "prewhiten": (bl.prewhiten, 1),
+    "correlogram": (lambda x: bl.correlogram(x, lags=50)["pacf"], 0),
+    "whiteness": (lambda x: bl.whiteness(x)["statistic"], 0),
+    "compare_models": (lambda x: bl.compare_models(x, orders=[(4, 0, 0), (2, 0, 2)])["bic"], 0),
 }

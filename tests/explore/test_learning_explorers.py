@@ -1,0 +1,54 @@
+import gc
+
+import ipywidgets
+import numpy as np
+import pytest
+import xarray as xr
+
+import bearinglab as bl
+
+
+@pytest.fixture(scope="module")
+def x():
+    impacts = bl.simulate.impacts(rate=107.4, resonance=3000, fs=12_000, duration=0.4)
+    noisy = impacts.values + np.random.default_rng(0).normal(scale=float(impacts.std()), size=(2, impacts.size))
+    return bl.signal(noisy, fs=12_000)
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "result"),
+    [("prewhiten", {"order": 0, "bank": "packets"}, "residual"), ("dictionary", {"step": 7, "n_atoms": 20}, "model")],
+)
+@pytest.mark.parametrize("record", [None, "simulated"])
+def test_the_code_gives_the_result(name, settings, result, record, x):
+    explorer = getattr(bl.explore, name)(**{"record": record} if record else {"x": x})
+    explorer.pin()
+    explorer.set(**settings)
+    exec(explorer.code, names := {"bl": bl, "x": x})
+    assert not explorer.message
+    xr.testing.assert_allclose(names[result], explorer.result)
+    xr.testing.assert_allclose(names["lines"], explorer.values["lines"])
+    explorer.close()
+
+
+def test_a_step_neither_trains_nor_codes_again(x):
+    explorer = bl.explore.dictionary(x)
+    before = dict(explorer.values)
+    explorer.set(step=0)
+    assert all(explorer.values[name] is before[name] for name in ("model", "parts", "alone"))
+    untrained = bl.reconstruct(before["test"], explorer.result.isel(step=[0]))
+    np.testing.assert_allclose(explorer.values["rebuilt"], untrained, atol=1e-5)
+    assert "band alone" in explorer.pictures[-1].note
+    explorer.set(kappa=-50)
+    assert "L + lambda" in explorer.message
+    explorer.reset()
+    assert explorer.result.attrs["observation"] == "kurtosis"
+    explorer.close()
+
+
+@pytest.mark.parametrize("name", ["prewhiten", "dictionary"])
+def test_the_shortest_signal_opens_and_closing_leaves_nothing(x, name):
+    before = len(ipywidgets.widgets.widget._instances)
+    getattr(bl.explore, name)(x[0, :600]).close()
+    gc.collect()
+    assert len(ipywidgets.widgets.widget._instances) == before
