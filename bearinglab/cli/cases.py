@@ -1,0 +1,32 @@
+"""Make a recording and an assignment notebook for each student of a roster, and the key to them.
+
+A case depends only on the secret, the student's id and the difficulty, so a late enrolment changes no one else's.
+"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+import bearinglab as bl
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("roster", type=Path, help="a CSV file or a workbook with a column student")
+    add("--secret", required=True, metavar="WORD", help="whoever guesses it can make the key: join a few random words")
+    add("--out", required=True, type=Path, metavar="FOLDER", help="gets a folder for each student")
+    add("--key", required=True, type=Path, metavar="FILE", help="the answers, as CSV; never inside FOLDER")
+    add("--difficulty", type=str.lower, choices=("easy", "medium", "hard"), default="medium", help="default: medium")
+    add("--overwrite", "--force", action="store_true", help="replace the key, recordings and notebooks that are there")
+
+
+def run(args: Namespace) -> None:
+    folders = bl.course.make_cases(
+        args.roster,
+        secret=args.secret,
+        out=args.out,
+        key=args.key,
+        difficulty=args.difficulty,
+        overwrite=args.overwrite,
+    )
+    print(f"Cases in {args.out}: {len(folders)}, {args.difficulty}. Give each student their folder.")
+    print(f"The key is {args.key}. Keep it and the secret to yourself.")

@@ -1,0 +1,155 @@
+"""A student's own machine: drawn from the lecturer's secret and the student's id, and then recorded."""
+
+import hashlib
+import hmac
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+from scipy import fft
+from xarray import DataArray
+
+from bearinglab import simulate
+from bearinglab.bearing import CATALOGUE, FAULTS, Bearing
+from bearinglab.course.students import identity
+from bearinglab.signals import Band, signal
+
+ANSWERS = (*FAULTS, "none")
+FS, DURATION = 20_480, 3
+DECAY = 1400  # of every ring, in 1/s
+REACH = 500  # Hz on each side of a resonance: about three quarters of its power
+
+# A cage's slow strikes spread their power over many weak lines, so they need more of it than an outer race's.
+SHARE = {"outer": 0.6, "inner": 0.75, "ball": 0.75, "cage": 1.0, "none": 0.0}
+
+
+class Difficulty(NamedTuple):
+    """Powers, over that of the resonance which the flaw rings."""
+
+    strikes: float  # times SHARE; the rest of that resonance is the rumble of rolling
+    hiss: float
+    decoy: float  # another resonance, which only rumbles
+    knock: float  # one blow on that other resonance
+
+
+DIFFICULTIES = {
+    "easy": Difficulty(strikes=1, hiss=0.1, decoy=0, knock=0),
+    "medium": Difficulty(strikes=0.75, hiss=2.5, decoy=2.5, knock=0),
+    "hard": Difficulty(strikes=0.7, hiss=2.5, decoy=25, knock=1),
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    """A machine. The student is told its `bearing` and `rpm`, and receives its `recording()`."""
+
+    fault: str
+    bearing: str
+    rpm: int
+    true_rpm: float
+    slip: float
+    resonance: int
+    decoy: int
+    difficulty: str
+    seed: int = field(repr=False)
+
+    @property
+    def frequency(self) -> float | None:
+        """The rate at which the flaw is really struck, in Hz."""
+        rates = simulate.slipping_frequencies(Bearing.named(self.bearing), rpm=self.true_rpm, slip=self.slip)
+        return rates.get(self.fault)
+
+    @property
+    def band(self) -> Band:
+        """A band in which the flaw, if there is one, shows well."""
+        return self.resonance - REACH, self.resonance + REACH
+
+    def recording(self) -> DataArray:
+        """What the sensor records. Its length, level, attributes and resonances are alike for every fault."""
+        rng, powers = np.random.default_rng(self.seed), DIFFICULTIES[self.difficulty]
+        made = simulate.recording(
+            Bearing.named(self.bearing),
+            rpm=self.true_rpm,
+            # A sound bearing's flaw is made and left out, so that the files' time stamps cannot tell it by its haste.
+            faults="outer" if self.fault == "none" else self.fault,
+            fs=FS,
+            duration=DURATION,
+            resonance=self.resonance,
+            decay=DECAY,
+            slip=self.slip,
+            jitter=0.005,
+            shaft=[size * rng.uniform(0.5, 1.5) for size in (1.5, 0.8, 0.4)],
+            seed=int.from_bytes(rng.bytes(32)),
+        )
+        strikes, hum, hiss = made["components"].values
+        share = powers.strikes * SHARE[self.fault]
+        values = (
+            hum
+            + np.sqrt(powers.hiss) * hiss
+            + np.sqrt(share) * strikes
+            + np.sqrt(1 - share) * _ringing(rng.standard_normal(hum.size), self.resonance)
+            + np.sqrt(powers.decoy) * _ringing(rng.standard_normal(hum.size), self.decoy)
+            + np.sqrt(powers.knock) * _ringing(_blow(hum.size, rng), self.decoy)
+        )
+        values *= rng.uniform(0.5, 2) / values.std()
+        x = signal(values, fs=FS, units="g").astype(np.float32)
+        return x.assign_attrs(source="simulated case", bearing=self.bearing, rpm=self.rpm)
+
+
+def case(student: str, *, secret: str, difficulty: str = "medium") -> Case:
+    """One student's case. It depends on nothing but these three, and not on the id's letter case.
+
+    Examples
+    --------
+    >>> mine = bl.course.case("0042", secret="heron-quartz-mill-oboe")
+    >>> mine.fault in ("outer", "inner", "ball", "cage", "none"), list(mine.recording().attrs)
+    (True, ['units', 'source', 'bearing', 'rpm'])
+    """
+    if difficulty not in DIFFICULTIES:
+        raise ValueError(f"There is no difficulty {difficulty!r}. Use one of {', '.join(DIFFICULTIES)}.")
+    if not isinstance(student, str) or not identity(student):
+        raise ValueError(f"A student's id is text, such as '0042', not {student!r}.")
+    if not isinstance(secret, str) or not secret.strip():
+        raise ValueError("The secret is empty or not text. Give a few random words, and keep them from the students.")
+
+    def draw(purpose: str) -> int:
+        """A number of its own for each purpose, so that what a student can see says nothing of the rest."""
+        message = f"{purpose}\n{difficulty}\n{identity(student)}"
+        return int.from_bytes(hmac.digest(_stretched(secret), message.encode(), "sha256"))
+
+    def between(purpose: str, low: float, high: float) -> float:
+        return low + (high - low) * draw(purpose) / 2**256
+
+    rpm = round(between("rpm", 120, 240)) * 10
+    resonances = round(between("lower", 2000, 4200)), round(between("upper", 6800, 9000))
+    rung = draw("rung") % 2
+    return Case(
+        fault=ANSWERS[draw("fault") % len(ANSWERS)],
+        bearing=list(CATALOGUE)[draw("bearing") % len(CATALOGUE)],
+        rpm=rpm,
+        true_rpm=rpm * between("speed", 0.995, 1.005),
+        slip=between("slip", 0, 0.008),
+        resonance=resonances[rung],
+        decoy=resonances[1 - rung],
+        difficulty=difficulty,
+        seed=draw("seed"),
+    )
+
+
+@lru_cache(maxsize=1)
+def _stretched(secret: str) -> bytes:
+    """A student can test guesses at the secret against their own case. This makes each guess slow."""
+    return hashlib.pbkdf2_hmac("sha256", secret.encode(errors="surrogateescape"), b"bearinglab cases", 600_000)
+
+
+def _blow(size: int, rng: Generator) -> np.ndarray:
+    return (np.arange(size) == rng.integers(size // 10, size - size // 10)).astype(float)
+
+
+def _ringing(force: np.ndarray, resonance: float) -> np.ndarray:
+    """The housing's answer to a force, with an RMS of 1."""
+    ring = simulate.impacts(rate=1, resonance=resonance, decay=DECAY, fs=FS, duration=0.02).values
+    values = fft.irfft(fft.rfft(force) * fft.rfft(ring, force.size), force.size)
+    return values / values.std()

@@ -1,0 +1,80 @@
+"""From the words and numbers that a student has typed to a fault, a frequency and a band. Doubt is an error."""
+
+import re
+
+from bearinglab.course.answers import SYNONYMS
+from bearinglab.course.cases import ANSWERS, FS
+from bearinglab.course.tables import quoted
+from bearinglab.signals import Band
+
+WORDS = SYNONYMS | {name: name for name in ANSWERS} | {"2xbsf": "ball", "element": "ball", "retainer": "cage"}
+WORDS |= dict.fromkeys(("no", "normal", "ok", "good", "sound"), "none")
+FILLER = re.compile(
+    r"\b(ball\W*pass|an?|the|on|in|of|rolling|spin|frequency)\b"
+    r"|(bearing|raceway|race|ring|fault|defect|flaw|damage)(s|d|y)?\b"
+)
+NOTHING = re.compile(r"|[-–—.]+|n/?a|none|nan|0([.,]0+)?( k?hz)?", re.IGNORECASE)
+NUMBER = r"(\d{1,2}[ ',.]\d{3}[.,]\d+|\d{1,2}[ ']\d{3}|\d+(?:[.,]\d+)?(?:e[-+]?\d\d?)?) ?(k?hz)?"
+
+
+def fault_in(text: str) -> str:
+    """The fault that the words name. Marks hang on it, so a word that we do not know, such as "not", is refused.
+
+    Examples
+    --------
+    >>> [fault_in(text) for text in ("Outer race", "BPFI", "rolling-element defect", "No fault")]
+    ['outer', 'inner', 'ball', 'none']
+    """
+    text = {"OR": "outer", "IR": "inner"}.get(text, text)
+    words = re.findall(r"[^\W_]+", FILLER.sub(" ", text[:200].casefold().replace("_", " ")))
+    faults = {WORDS.get(word.removesuffix("s"), "") for word in words}
+    if len(faults) != 1 or "" in faults or len(text) > 200:
+        raise ValueError(f"The fault {quoted(text)} is not one of {', '.join(ANSWERS[:-1])} or none.")
+    return faults.pop()
+
+
+def frequency_in(text: str) -> float | None:
+    """A frequency in Hz, or `None` if none is given.
+
+    Examples
+    --------
+    >>> frequency_in("107,9 Hz"), frequency_in("-")
+    (107.9, None)
+    """
+    if NOTHING.fullmatch(text):
+        return None
+    if not (found := re.fullmatch(f"[~≈+]? ?{NUMBER}", text.casefold())):
+        raise ValueError(f"The frequency {quoted(text)} is not one number of hertz.")
+    return _hertz(found[1], found[2])
+
+
+def band_in(cells: dict[str, str]) -> Band | None:
+    """The band in the cells `low` and `high`, or else in the cell `band`.
+
+    Examples
+    --------
+    >>> band_in({"band": "2.5-4 kHz"}), band_in({"low": "2,500", "high": "4000"})
+    ((2500.0, 4000.0), (2500.0, 4000.0))
+    """
+    edges = cells.get("low", ""), cells.get("high", "")
+    text = cells.get("band", "") if all(map(NOTHING.fullmatch, edges)) else " to ".join(edges)
+    if NOTHING.fullmatch(text):
+        return None
+    between = r"(?: ?(?:to|\.{2,3}|[-–—;:,/]) ?| )"
+    if found := re.fullmatch(rf"[(\[]? ?{NUMBER}{between}{NUMBER} ?[)\]]? ?(k?hz)?", text.casefold()):
+        unit = found[4] or found[5]
+        low, high = sorted([_edge(found[1], found[2] or unit), _edge(found[3], unit)])
+        if low < high:
+            return low, high
+    raise ValueError(f"The band {quoted(text)} is not two frequencies, such as 2000-3000.")
+
+
+def _edge(number: str, unit: str | None) -> float:
+    """No band ends at 2.5 Hz or at 853 kHz, so 2,500 has a mark of thousands and 853,333 a decimal comma."""
+    grouped = unit != "khz" and re.fullmatch(r"\d+[.,]\d{3}", number) and 1000 * _hertz(number, unit) <= FS
+    return float(re.sub("[.,]", "", number)) if grouped else _hertz(number, unit)
+
+
+def _hertz(number: str, unit: str | None) -> float:
+    digits = re.sub(r"[ ']|[.,](?=.*[.,])", "", number).replace(",", ".")
+    return float(digits) * (1000 if unit == "khz" else 1)
