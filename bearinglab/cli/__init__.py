@@ -8,9 +8,9 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from bearinglab.cli import diagnose, fetch, lab
+from bearinglab.cli import cases, diagnose, fetch, lab, mark
 
-COMMANDS = {"lab": lab, "fetch": fetch, "diagnose": diagnose}
+COMMANDS = {"lab": lab, "fetch": fetch, "diagnose": diagnose, "cases": cases, "mark": mark}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
