@@ -1,68 +1,158 @@
 """Which part of a bearing is failing, and the evidence for it."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import numpy as np
 from xarray import DataArray, Dataset
 
 from bearinglab.bearing import FAULTS, Bearing
-from bearinglab.classic.envelope import envelope_spectrum
-from bearinglab.signals import checked, freq_axis, made_from
+from bearinglab.diagnosis import doubts
+from bearinglab.diagnosis.envelopes import envelopes
+from bearinglab.diagnosis.evidence import FAINT, NAMING, Finding, weigh
+from bearinglab.diagnosis.families import HARMONICS, THRESHOLD, Lines
+from bearinglab.diagnosis.machine import Machine, measured
+from bearinglab.signals import check_positive, checked, freq_axis, made_from
 
-THRESHOLD = 6.0
+FAMILIES = 3  # how many unexplained families a result has room for
+# Each variable over `fault`, and its value where the record could not be searched.
+BLANK = {"score": 0.0, "strength": 0.0, "sign": "", "found": np.nan, "harmonics": 0, "sidebands": 0, "channel": ""}
+BLANK |= {"spacing": 0.0, "low": np.nan, "high": np.nan}
+IN_HERTZ = ("expected", "found", "spacing", "low", "high", "unexplained")
 
 
 def diagnose(x: DataArray, *, bearing: Bearing | str | None = None, rpm: float | None = None) -> Dataset:
-    """Name the failing part. `bearing` and `rpm` default to those in the signal's `attrs`.
+    """Name the failing part of a bearing, from one channel or several. `explain` puts the result into words.
 
-    attrs: `verdict` (outer, inner, ball, cage, none or inconclusive), `second` (a second fault, or "none"), `reason`
-    (why it is inconclusive, else ""), `threshold` (the score that names a fault), `rpm` (as stated), `shaft` (Hz, as
-    found), `bearing` (text), `duration` (s).
-    Over `fault`: `score` (0 or more, never NaN), `expected` and `found` (Hz; NaN if not found), `harmonics` and
-    `sidebands` (counts), `channel` (text), `low` and `high` (the band, Hz), and `spectrum(fault, freq)`, the envelope
-    spectrum over its noise floor. Over `family` (always 3 long, NaN-filled): `unexplained` (Hz), `unexplained_score`.
+    `bearing` may be a name, and `rpm` 2% off. Both default to those in the signal's `attrs`.
+
+    Returns
+    -------
+    In `attrs`: the `verdict`, which is outer, inner, ball, cage, none or inconclusive; a `second` fault, or "none";
+    the `reason` for an inconclusive verdict; and the `shaft`'s rate in Hz, measured if `shaft_seen`.
+
+    Over `fault`: the `score` against noise and the `strength`, which must reach `threshold` and `least_strength`; the
+    `sign` that they amount to; the frequency `expected` and `found`; how many `harmonics` and `sidebands` stand out,
+    and the sidebands' `spacing`; the `channel`, the band from `low` to `high`, and its envelope's `spectrum`.
+
+    Over `family`: up to three families of lines that are `unexplained` by this bearing, each with its
+    `unexplained_score` and `unexplained_cause` (shaft, mains or unknown). Spare places hold NaN.
 
     Examples
     --------
     >>> made = bl.simulate.recording(bl.Bearing.named("6205"), rpm=1800, faults="inner", fs=12_000, duration=2)
-    >>> bl.diagnose(made.signal, bearing="6205").verdict
-    'inner'
+    >>> d = bl.diagnose(made.signal, bearing="6205", rpm=1780)
+    >>> d.verdict, round(60 * d.shaft), round(float(d.found.sel(fault="inner")))
+    ('inner', 1800, 162)
     """
     x, fs = checked(x)
-    bearing = x.attrs.get("bearing") if bearing is None else bearing
-    rpm = x.attrs.get("rpm") if rpm is None else rpm
-    if bearing is None or rpm is None:
-        raise ValueError("This signal does not know its bearing or its speed. Give bearing= and rpm=.")
-    bearing = Bearing.named(bearing) if isinstance(bearing, str) else bearing
-    expected = bearing.frequencies(rpm)
-    x = x if "channel" in x.dims else x.expand_dims(channel=[""])
-    amplitude = envelope_spectrum(x, band=(fs / 8, fs / 2), pad=2).sel(freq=slice(0, 5 * expected["inner"]))
-    freq, heights = amplitude["freq"].values, amplitude.values / np.median(amplitude.values, axis=1, keepdims=True)
-    near = np.array([heights * (abs(freq - at) <= max(0.02 * at, freq[1])) for at in expected.values()])
-    rows, score = near.max(2).argmax(1), near.max((1, 2))
-    second, first = score.argsort()[-2:]
-    short = x.sizes["time"] / fs * rpm / 60 < 5
-    evidence = {
-        "score": score,
-        "expected": list(expected.values()),
-        "found": np.where(score > THRESHOLD, freq[near.max(1).argmax(1)], np.nan),
-        "harmonics": (score > THRESHOLD).astype(int),
-        "sidebands": np.zeros(4, int),
-        "channel": x["channel"].values[rows].astype(str),
-        "low": np.full(4, fs / 8),
-        "high": np.full(4, fs / 2),
-    }
-    d = Dataset({name: ("fault", values) for name, values in evidence.items()}, {"fault": list(FAULTS)})
-    d = d.assign(spectrum=(("fault", "freq"), heights[rows])).assign_coords(freq=freq_axis(freq))
-    d["unexplained"] = d["unexplained_score"] = ("family", np.full(3, np.nan))
+    stated = machine = _stated(x, bearing, rpm)
+    channels, duration = _channels(x), x.sizes["time"] / fs
+    titles = {name: f"Channel {name}" if len(channels) > 1 else "The record" for name in channels}
+    silences = {name: doubts.silent(values, titles[name]) for name, values in channels.items()}
+    heard = [name for name in channels if not silences[name]]
+    reason = doubts.too_little(duration, fs, stated, to_clear=False) or ("" if heard else _first(silences.values()))
+
+    named: list[str] = []
+    if reason:
+        d = _dataset([BLANK] * len(FAULTS), np.ones((len(FAULTS), 2)), np.array([0, _top(stated, fs)]), [])
+    else:
+        spectra = envelopes([channels[name] for name in heard], fs, shaft=stated.shaft, top=_top(stated, fs))
+        machine = measured(stated, spectra)
+        lines = Lines(spectra)
+        faults, others = weigh(lines, machine)
+        rows = [_evidence(found, lines, machine, heard) for found in faults.values()]
+        d = _dataset(rows, spectra.power[[found.family.row for found in faults.values()]], spectra.freq, others)
+        named = sorted((f for f in FAULTS if faults[f].sign in NAMING), key=lambda f: -faults[f].family.score)
+        if not named:
+            reason = (
+                doubts.too_little(duration, fs, machine, to_clear=True)
+                or _first(silences[name] or doubts.clipped(channels[name], titles[name]) for name in channels)
+                or doubts.unclear(faults, others)
+                or doubts.rhythmless(spectra)
+            )
+
+    d["expected"] = "fault", [machine.expected(fault) for fault in FAULTS]
+    for name in IN_HERTZ:
+        d[name].attrs["units"] = "Hz"
     d.attrs = made_from(
         x,
-        verdict="inconclusive" if short else FAULTS[first] if score[first] > THRESHOLD else "none",
-        second=FAULTS[second] if score[second] > max(THRESHOLD, score[first] / 2) else "none",
-        reason="The record is too short. Record more turns of the shaft." if short else "",
+        verdict=_first(named) or ("inconclusive" if reason else "none"),
+        second=_first(named[1:]) or "none",
+        reason=reason,
         threshold=THRESHOLD,
-        rpm=float(rpm),
-        shaft=rpm / 60,
-        bearing=repr(bearing),
-        duration=x.sizes["time"] / fs,
+        least_strength=FAINT,
+        rpm=float(x.attrs["rpm"] if rpm is None else rpm),
+        shaft=machine.shaft,
+        shaft_seen=machine.seen,
+        bearing=repr(machine.bearing),
+        duration=duration,
         units=None,
     )
     return d
+
+
+def _stated(x: DataArray, bearing: Bearing | str | None, rpm: float | None) -> Machine:
+    """The machine as the caller, or else the signal, describes it."""
+    bearing = x.attrs.get("bearing") if bearing is None else bearing
+    rpm = x.attrs.get("rpm") if rpm is None else rpm
+    if bearing is None:
+        raise ValueError("This signal does not know its bearing. Give bearing=, as a name or a bl.Bearing.")
+    if rpm is None:
+        raise ValueError("This signal does not know the shaft's speed. Give rpm=.")
+    if not isinstance(bearing, Bearing | str):
+        raise ValueError(f"bearing must be a bl.Bearing or a name, such as '6205', not {bearing!r}.")
+    check_positive("rpm", rpm)
+    return Machine(Bearing.named(bearing) if isinstance(bearing, str) else bearing, float(rpm) / 60)
+
+
+def _channels(x: DataArray) -> dict[str, np.ndarray]:
+    """Each channel's samples, by name."""
+    if x.ndim > 2 or (x.ndim == 2 and x.dims[0] != "channel" and len(x) > 1):
+        raise ValueError(f"A verdict is on one record, (time) or (channel, time), not {x.dims}. Pick one with .isel.")
+    names = np.ravel(x["channel"]) if "channel" in (*x.dims, *x.coords) else [""]
+    if len(set(names)) < len(names):
+        raise ValueError(f"Two channels have the same name: {list(map(str, names))}. Give each its own.")
+    return dict(zip(map(str, names), np.atleast_2d(x.values), strict=True))
+
+
+def _top(machine: Machine, fs: float) -> float:
+    """Where the spectra end: past the last harmonic of the fastest fault, if the sampling rate allows."""
+    return min(1.06 * int(HARMONICS[-1]) * max(map(machine.expected, FAULTS)), fs / 4)
+
+
+def _first(texts: Iterable[str]) -> str:
+    return next(filter(None, texts), "")
+
+
+def _evidence(found: Finding, lines: Lines, machine: Machine, channels: list[str]) -> dict[str, Any]:
+    """One fault's entry in each of the variables of `BLANK`."""
+    family, spectra = found.family, lines.spectra
+    seen = found.sign not in ("", "hidden")
+    spacing = machine.spacing(found.cause, family.frequency) if seen and found.sign not in ("hump", "bursts") else 0.0
+    sidebands = family.frequency * HARMONICS[:, None] + spacing * np.array([-2, -1, 1, 2])
+    low, high = spectra.band[family.row]
+    return {
+        "score": family.score,
+        "strength": found.strength,
+        "sign": found.sign,
+        "found": family.frequency if seen else np.nan,
+        "harmonics": int((lines.scores(family.frequency * HARMONICS, family.spread, family.row) >= THRESHOLD).sum())
+        if seen
+        else 0,
+        "sidebands": int((lines.scores(sidebands, family.spread, family.row) >= THRESHOLD).sum()) if spacing else 0,
+        "channel": channels[spectra.channel[family.row]],
+        "spacing": spacing,
+        "low": low,
+        "high": high,
+    }
+
+
+def _dataset(rows: list[dict[str, Any]], power: np.ndarray, freq: np.ndarray, others: list[Finding]) -> Dataset:
+    variables: dict[str, Any] = {name: ("fault", [row[name] for row in rows]) for name in BLANK}
+    variables["spectrum"] = ("fault", "freq"), np.sqrt(power), {"long_name": "amplitude over noise floor"}
+    families = [(found.family.frequency, found.family.score, found.cause) for found in others[:FAMILIES]]
+    families += [(np.nan, np.nan, "")] * (FAMILIES - len(families))
+    for name, values in zip(("", "_score", "_cause"), zip(*families, strict=True), strict=True):
+        variables[f"unexplained{name}"] = "family", list(values)
+    return Dataset(variables, {"fault": list(FAULTS), "freq": freq_axis(freq)})
