@@ -13,7 +13,7 @@ from bearinglab.signals import check_count, checked, made_from, one_channel
 
 RANK = 20
 MAX_RANK = 64
-MAX_WORK = 24_000_000  # samples times terms, or with gaps samples times pairs of terms
+MAX_WORK = 16_000_000  # samples times terms, or with gaps samples times pairs of terms
 MAX_STORED = 2**24  # entries of the tensor that tensorly is given
 SOLVERS = ("wopt", "als", "ssa")
 STARTS = {"ssa": ssa_start, "random": random_start}

@@ -14,6 +14,7 @@ FASTEST = 1 / 16  # of the sampling rate
 HARMONICS = np.arange(1, 9)
 SIDEBANDS = np.array([-3, -2, -1, 1, 2, 3])
 CANDIDATES = 8
+WEAKER = 0.4  # a family stronger than this share of a fault's is no sideband of it, wherever it happens to lie
 SLIP = 0.02  # of a rate: how far a line of its family may stray
 SLOWER = 2.6  # a race is struck at least this many times for each turn of the shaft
 # A modulation, or a harmonic or sideband of a fault, is taken for a fault only if all else is this much weaker.
@@ -73,7 +74,8 @@ class Lines:
         offsets = np.outer([slow.rate for slow in modulations[:3]], SIDEBANDS).ravel()
         sidebands = np.abs(fault.rate * HARMONICS[:3, None] + offsets)
         reach = (0.1 * self.resolution + STEP * family.rate) * HARMONICS[:3, None] ** 0.5
-        return _is_harmonic(family, fault) or bool((np.abs(sidebands - family.rate) < reach).any())
+        beside = bool((np.abs(sidebands - family.rate) < reach).any())
+        return _is_harmonic(family, fault) or (beside and family.score < WEAKER * fault.score)
 
     def _near(self, freq: float, reach: float) -> slice:
         return slice(*self.freq.searchsorted([freq - reach, freq + reach]))

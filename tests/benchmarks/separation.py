@@ -1,4 +1,4 @@
-"""The separation paper's figures: python tests/benchmarks/separation.py [quality counts faults speed sizes browser]"""
+"""The separation paper's figures: python tests/benchmarks/separation.py [the names of some parts]"""
 
 import statistics
 import sys
@@ -45,6 +45,23 @@ def quality():
         print(f"{name}: shock and tone from {medians.min(axis=0).round(3)} to {medians.max(axis=0).round(3)}")
 
 
+def baselines():
+    """Medians over 20 seeds: on the paper's signal and, for those that can run on it, with 20% missing."""
+    methods = {
+        "FastICA": bl.fast_ica,
+        "EMD-ICA": lambda x: bl.emd_ica(x).sources,
+        "CP-WOPT, window by false neighbours": lambda x: bl.tssa(x, window="fnn", n_sources=2).sources,
+        **{solver: lambda x, solver=solver: bl.tssa(x, solver=solver).sources for solver in ("ssa", "als", "wopt")},
+    }
+    for name, share in [(name, 0) for name in methods] + [(solver, 0.2) for solver in ("ssa", "als", "wopt")]:
+        start, scores = time.process_time(), []
+        for seed in range(FIRST, FIRST + 20):
+            made = paper_signal(seed=seed)
+            scores.append(similarity(methods[name](with_gaps(made.signal, share=share, seed=seed)), made.components))
+        each = (time.process_time() - start) / 20
+        print(f"{name}, {share:.0%} missing: {np.median(scores, axis=0).round(3)}, {each:.2f} s")
+
+
 def counts():
     seeds = range(FIRST, FIRST + 1000)
     for spread in (0, 10, 20, 30):
@@ -58,16 +75,21 @@ def counts():
 
 
 def faults():
-    for name, loads in {"all loads": "0123", "the loads left out of development": "13"}.items():
-        rows = []
-        for x, numbers, rates in mixtures.cwru_sums(500, FIRST, loads):
-            envelopes = bl.separate_faults(x)
-            rows.append((mixtures.lead(envelopes, rates), mixtures.has_rates(envelopes, rates), 197 in numbers))
-        leads, named, faint = np.transpose(rows)
+    rows = []
+    for x, numbers, rates in mixtures.cwru_sums(1000, FIRST + 1):
+        envelopes = bl.separate_faults(x)
+        rows.append((numbers[1], mixtures.lead(envelopes, rates), mixtures.has_rates(envelopes, rates)))
+    outer, leads, named = np.transpose(rows)
+    parts = {
+        "all": outer > 0,
+        "with 197": outer == 197,
+        "with 158": outer == 158,
+        "others": ~np.isin(outer, (158, 197)),
+    }
+    for name, kept in parts.items():
         print(
-            f"{name}, of 500: {(leads >= 10).sum()} lead by 10 dB (median {np.median(leads):.0f}), {named.sum():.0f} "
-            f"have both rates; {faint.sum():.0f} hold record 197, of which {faint @ (leads >= 10):.0f} and "
-            f"{faint @ named:.0f}"
+            f"{name}, {kept.sum()} sums: {(leads[kept] >= 10).sum()} lead by 10 dB "
+            f"(median {np.median(leads[kept]):.0f}), {named[kept].sum():.0f} have both rates"
         )
 
 
@@ -79,10 +101,10 @@ def speed():
         ours, start = seconds(job), time.process_time()
         model = parafac(tensor, 20, n_iter_max=200, init="random", tol=0, random_state=0)
         theirs = time.process_time() - start
+        error = np.linalg.norm(tensor - model.to_tensor()) / np.linalg.norm(tensor)
         print(
-            f"repeat {repeat}, {segments} segments: {1000 * ours:.0f} ms, error {np.sqrt(2 * job().loss[-1].item()):.4f}; "
-            f"tensorly {theirs:.1f} s, error {np.linalg.norm(tensor - model.to_tensor()) / np.linalg.norm(tensor):.4f}; "
-            f"{theirs / ours:.0f} times as fast"
+            f"repeat {repeat}, {segments} segments: {1000 * ours:.0f} ms, error {(2 * job().loss[-1]) ** 0.5:.4f}; "
+            f"tensorly {theirs:.1f} s, error {error:.4f}; {theirs / ours:.0f} times as fast"
         )
 
 
@@ -114,7 +136,7 @@ def browser():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (quality, counts, faults, speed, sizes, browser)}
+    parts = {part.__name__: part for part in (quality, baselines, counts, faults, speed, sizes, browser)}
     with threadpool_limits(1):
         for name in sys.argv[1:] or parts:
             parts[name]()

@@ -31,10 +31,10 @@ def drive_end(number):
     return bl.datasets.cwru(number).sel(channel="DE")
 
 
-def cwru_sums(count, seed, loads="0123"):
+def cwru_sums(count, seed):
     """Sums at equal power of a second of an inner-race and of an outer-race record, with their numbers and rates."""
     rng, table = np.random.default_rng(seed), bl.datasets.records("cwru")
-    table = table[table.note.str.contains(f"[{loads}] hp; diagnosable")]
+    table = table[table.note.str.endswith("; diagnosable")]
     for _ in range(count):
         numbers, rates, total = [], [], 0
         for fault in ("inner", "outer"):
