@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections import Counter
+from collections.abc import Sequence
 from io import BytesIO
 from itertools import islice, zip_longest
 from pathlib import Path
@@ -58,7 +59,7 @@ def _table(text: bytes, separator: str | None) -> Table:
     start = layout.first_row(rows, used)
     end, footer = layout.last_row(text, separator, used)
     names, units = layout.headings(head[:start], separator, used)
-    decimal = _decimal([cell for row in rows[start:][-100:] for cell in row], "," if separator == ";" else ".")
+    decimal = _decimal(list(zip_longest(*rows[start:][-100:], fillvalue="")), "," if separator == ";" else ".")
     rates = stated_rates(layout.remarks(head[:start] + footer, separator), decimal)
     # In a lone column a blank line is an empty cell, unless the whole file is double-spaced.
     spacing = len(used) > 1 or not any(line.strip() for line in head[start + 1 :: 2])
@@ -103,18 +104,24 @@ def _separator(sample: list[str], head: list[str]) -> str:
     return best
 
 
-def _decimal(texts: list[str], usual: str) -> str:
-    """The decimal mark. A number such as 1,234 gets a vote only if no other shows it."""
-    numbers = [text.lstrip("+-−") for text in texts if NUMBER.fullmatch(text) and re.search("[.,]", text)]
-    plain = [number for number in numbers if not re.fullmatch(GROUPED, number)]
-    marks = Counter(re.findall("[.,]", number)[-1] for number in plain or numbers)
-    return marks.most_common(1)[0][0] if marks else usual
+def _decimal(columns: Sequence[Sequence[str]], usual: str) -> str:
+    """The decimal mark. A number such as 1,234 gets a vote only if no other shows it; beside 987 it is thousands."""
+    plain, doubtful = [], []
+    for column in columns:
+        numbers = [text.lstrip("+-−") for text in column if NUMBER.fullmatch(text)]
+        hundreds = any(re.fullmatch(r"\d{3}", number) for number in numbers)
+        for number in numbers:
+            if (marks := re.findall("[.,]", number)) and not re.fullmatch(GROUPED, number):
+                plain.append(marks[-1])
+            elif marks:
+                doubtful.append(".,".replace(marks[-1], "") if hundreds or len(marks) > 1 else marks[-1])
+    return Counter(plain or doubtful or [usual]).most_common(1)[0][0]
 
 
 def _columns(text: bytes, separator: str, decimal: str, options: dict[str, Any]) -> list[np.ndarray]:
     """Every column: as numbers, or as text if it is mostly that."""
     options |= {"sep": r"\s+" if separator == " " else separator, "skipinitialspace": True, "header": None}
-    options |= {"na_values": MISSING, "keep_default_na": False, "decimal": "." if separator == "," else decimal}
+    options |= {"na_values": MISSING, "keep_default_na": False, "decimal": decimal}
     try:
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             frame = pd.read_csv(BytesIO(text), **options)
@@ -140,7 +147,7 @@ def _numbers(texts: pd.Series, place: int, decimal: str) -> np.ndarray:
     if not odd and sum(bool(NUMBER.fullmatch(cell)) for cell in sample) <= len(sample) / 2:
         return texts.to_numpy()
     if not all(re.fullmatch(rf"[-+−]?({GROUPED}|\d+)", cell) for cell in sample):
-        decimal = _decimal(sample, decimal)
+        decimal = _decimal([sample], decimal)
     grouping = "'’ \xa0\u202f" + ("," if decimal == "." else ".")
     spelling = str.maketrans(dict.fromkeys(grouping, "") | {decimal: ".", "−": "-", "∞": "inf", "D": "e", "d": "e"})
     marked, numbers = re.compile(f"[{grouping}]"), np.full(len(texts), np.nan)
