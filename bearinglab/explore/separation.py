@@ -18,9 +18,9 @@ from bearinglab.plot.peaks import add_curve
 from bearinglab.plot.separation import SOLVERS
 from bearinglab.plot.style import GREY, color, finish
 
-WINDOWS = (5, 8, 12, 16, 24, 32, 48, 64, 100, 150, 200, 250, 333, 400, 500, 650, 800, 1000)
+WINDOWS = (8, 12, 16, 24, 32, 48, 64, 100, 150, 200, 250, 333, 400, 500, 650, 800, 1000)
 LENGTHS = (2048, 4096, 8192, 16_384, 32_768, 65_536)
-ALS_SWEEPS = 60  # tensorly takes about a second for these
+SLOW_ITERATIONS = 50  # with gaps or by tensorly, an iteration takes ten to forty times as long
 PAPER = {"repeat": None, "noise": 0.5, "missing": 0, "n_sources": 2, "solver": "wopt", "window": 250, "rank": 20}
 
 
@@ -75,7 +75,7 @@ def tssa(
             y = run("gappy", separation.with_gaps, y, share=missing)
 
         def fitted(name: str, solver: str) -> Dataset:
-            limit = {"iterations": ALS_SWEEPS} if solver == "als" else {}
+            limit = {"iterations": SLOW_ITERATIONS} if solver == "als" or missing else {}
             return run(name, bl.tssa, y, window=window, rank=rank, solver=solver, **limit)
 
         fit = fitted("fit", solver)
