@@ -161,7 +161,7 @@ def _screen(life: Dataset, args: Namespace) -> str:
         numbers = "".join(f"{score:8.1f}" for score in scores).replace("nan", "  -")
         why = _printable(_in_options(reason)) if len(names) > MOST_EXPLAINED else ""
         lines.append(f"{name:{width}}  {named:14}{numbers}  {why}".rstrip())
-    lines.append(f"\nThe numbers are scores against noise. A fault needs {float(life['threshold'].median()):g}.")
+    lines.append(f"\nThe numbers are scores, and noise stays below {float(life['threshold'].median()):g}.")
     if len(names) <= MOST_EXPLAINED:
         for name, text in zip(names, life["explanation"].values, strict=True):
             lines.append("\n" + textwrap.fill(f"{name}: {_printable(_in_options(text))}", 100))

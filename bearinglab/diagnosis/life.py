@@ -179,7 +179,7 @@ def _gathered(rows: list[dict[str, Any]], names: dict[Any, str]) -> Dataset:
     for spectrum, row in zip(spectra, rows, strict=True):
         spectrum[: len(row.get("spectrum", ()))] = row.get("spectrum", ())
     life.coords["order"] = np.arange(spectra.shape[1]) / BINS_PER_ORDER
-    life["spectrum"] = ("record", "order"), spectra, life.attrs | {"long_name": "line over noise floor"}
+    life["spectrum"] = ("record", "order"), spectra, life.attrs | {"long_name": "amplitude over floor"}
     return life
 
 

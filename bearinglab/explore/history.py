@@ -8,6 +8,7 @@ from typing import Any
 import ipywidgets as widgets
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import AutoLocator
 from xarray import DataArray, Dataset
 
 import bearinglab as bl
@@ -79,7 +80,7 @@ def life(
         Panel("Scores: click a record", lambda ax, life: bl.plot.life(life, ax=ax), _onset, _chosen, _cells),
         Panel("Envelope spectra: click a record", _draw_waterfall, marks=_chosen, cells=_cells),
         Panel("The record", _draw_record, _indicators),
-        Panel("Its evidence", lambda ax, d: bl.plot.diagnosis(d, ax=ax).set_title(""), lambda d: bl.explain(d)),
+        Panel("Its evidence", _draw_evidence, lambda d: bl.explain(d)),
     ]
     options = [(str(number), number) for number in numbers]
     return Explorer(
@@ -139,6 +140,14 @@ def _cells(life: Dataset) -> list[Cell]:
 
 def _draw_waterfall(ax: Axes, life: Dataset) -> None:
     bl.plot.waterfall(life, ax=ax)
+
+
+def _draw_evidence(ax: Axes, d: Dataset) -> None:
+    for axis in (ax.xaxis, ax.yaxis):  # the last record may have had nothing to show, and no ticks
+        axis.set_major_locator(AutoLocator())
+    bl.plot.diagnosis(d, ax=ax).set_title("", loc="left")  # the note says it in full
+    if ax.get_legend():
+        ax.legend(loc="lower center", bbox_to_anchor=(0.45, 0.98), ncols=4, fontsize="x-small", frameon=False)
 
 
 def _draw_record(ax: Axes, shown: DataArray, pinned: dict[str, Any] | None) -> None:

@@ -39,8 +39,8 @@ def life(run: Dataset, *, ax: Axes | None = None) -> Axes:
         ax.axvline(onset, color="black", linewidth=0.8)
         ax.text(onset, 1.01, "onset", transform=ax.get_xaxis_transform(), ha="center", va="bottom", size="small")
     top = 1.5 * max(float(run["score"].max()), 2 * threshold)
-    ticks = threshold * 4.0 ** np.arange(np.log(top / threshold) / np.log(4))
-    ax.set_yticks([0, *ticks], ["0", *(f"{tick:.3g}" if tick < 100 else f"{tick:.0f}" for tick in ticks)])
+    ticks = [0, threshold, *(tick for tick in 10.0 ** np.arange(9) if 2 * threshold < tick < top)]
+    ax.set_yticks(ticks, [f"{tick:g}" for tick in ticks])
     ax.set_yticks([], minor=True)
     ax.set_ylim(0, top)
     ax.legend(loc="upper left", fontsize="small", ncols=2, columnspacing=1, framealpha=0.6)

@@ -22,6 +22,7 @@ from bearinglab.plot.verdict import diagnosis
 MOST_PICTURES = 40  # each takes about 60 kB and a fifth of a second
 EVIDENCE = {
     "score": "score",
+    "strength": "strength",
     "expected": "expected (Hz)",
     "found": "found (Hz)",
     "harmonics": "harmonics",
@@ -40,9 +41,9 @@ body { font: 16px/1.5 system-ui, sans-serif; max-width: 56rem; margin: 2rem auto
 h1, h2, p, td { overflow-wrap: anywhere; }
 h2 { margin: 2.5rem 0 0.5rem; font-size: 1.2rem; border-top: 1px solid #ccc; padding-top: 1rem; }
 table { border-collapse: collapse; font-size: 0.9rem; font-variant-numeric: tabular-nums; }
-th, td { padding: 0.2rem 0.7rem; border-bottom: 1px solid #ddd; text-align: left; }
-th, td:not(:first-child):not(:last-child) { white-space: nowrap; }
-td:first-child { min-width: 6rem; }
+th, td { padding: 0.2rem 0.5rem; border-bottom: 1px solid #ddd; text-align: left; }
+td:not(:first-child):not(:last-child), section td { overflow-wrap: normal; }
+td:first-child { min-width: 4rem; }
 img { max-width: 100%; }
 section { break-inside: avoid; }
 .fault { color: #b34700; }
@@ -115,11 +116,13 @@ def _summary(rows: list[tuple[Any, ...]], named: list[tuple[str, Dataset]]) -> s
         link = f'<a href="#record-{sections[name]}">{escape(name)}</a>' if name in sections else escape(name)
         lines.append([link, _verdict(verdict), *map(_cell, scores), escape(reason)])
     tally = ", ".join(f"{count} {escape(verdict)}" for verdict, count in counts.most_common())
-    return f"<p>Verdicts: {tally}.</p>" + _table(["record", "verdict", *(f"{f} score" for f in FAULTS), ""], lines)
+    return f"<p>Verdicts: {tally}. The numbers are each fault's score.</p>" + _table(
+        ["record", "verdict", *FAULTS, ""], lines
+    )
 
 
 def _section(place: int, name: str, d: Dataset) -> str:
-    facts = f"{d.bearing}, stated speed {d.rpm:g} rpm, {d.duration:.3g} s. A score of {d.threshold:g} names a fault."
+    facts = f"{d.bearing}, stated speed {d.rpm:g} rpm, {d.duration:.3g} s. Noise scores below {d.threshold:g}."
     if d.attrs.get("stand_in"):
         facts = f"A simulated stand-in, not a recording. {facts}"
     rows = [[fault, *(_cell(d[key].sel(fault=fault).item()) for key in EVIDENCE)] for fault in FAULTS]
@@ -141,7 +144,7 @@ def _verdict(verdict: str) -> str:
 def _cell(value: Any) -> str:
     if pd.isna(value):
         return "–"
-    return f"{value:.1f}" if isinstance(value, float) else escape(str(value))
+    return f"{value:.{2 if 0 < value < 1 else 1}f}" if isinstance(value, float) else escape(str(value))
 
 
 def _table(header: list[str], rows: list[list[str]]) -> str:

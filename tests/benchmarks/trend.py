@@ -19,14 +19,15 @@ from tucker import megabytes, seconds
 
 import bearinglab as bl
 
-PATHS = [Path(os.environ["BEARINGLAB_DATA"], f"xjtu/Bearing1_1/{number}.csv") for number in range(1, 124)]
+PATHS = [Path(os.environ["BEARINGLAB_DATA"], f"xjtu/Bearing1_1/{number}.csv") for number in range(3, 124, 3)]
 trend = partial(bl.trend, bearing="UER204", rpm=2100, fs=25_600, progress=False)
 
 
 def by_the_clock(executor):
-    start = time.perf_counter()
+    """The time, this process's own CPU time, and the result."""
+    start, own = time.perf_counter(), time.process_time()
     life = trend(PATHS, executor=executor)
-    return time.perf_counter() - start, life
+    return time.perf_counter() - start, time.process_time() - own, life
 
 
 def workers(repeats=3):
@@ -39,20 +40,21 @@ def workers(repeats=3):
         Client(cluster) as dask,
     ):
         pools = {"no executor": None, "one process": one, "two processes": two, "two Dask workers": dask}
-        alone, times = trend(PATHS), {name: [] for name in pools}
+        alone, times, own = trend(PATHS), {name: [] for name in pools}, {}
         for name in [*pools] * repeats:
-            took, life = by_the_clock(pools[name])
+            took, own[name], life = by_the_clock(pools[name])
             xr.testing.assert_identical(life, alone)
             times[name].append(took)
     single = min(times["no executor"] + times["one process"])
     for name, took in times.items():
-        print(f"{len(PATHS)} files, {name}: {min(took):.2f} s, {single / min(took):.2f} times as fast as the best one")
+        ratio = f"{single / min(took):.2f} times as fast as one worker"
+        print(f"{len(PATHS)} files, {name}: {min(took):.2f} s, {ratio}; the caller's CPU time {own[name]:.2f} s")
 
 
 def memory():
     trend(PATHS[:2])
-    for count in (10, 100):
-        print(f"{count} files: a peak of {megabytes(partial(trend, PATHS[-count:])):.2f} MB")
+    for count in (10, 100):  # the same ten files, since a verdict's own memory depends on the record
+        print(f"{count} files: a peak of {megabytes(partial(trend, PATHS[:40:4] * (count // 10))):.2f} MB")
 
 
 def sizes():
