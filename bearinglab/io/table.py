@@ -58,7 +58,8 @@ def roles(table: Table) -> Roles:
         if sure:
             found.channels.append(column)
         elif not known.size:
-            (found.channels if unit and not seconds_in(unit) else found.others).append(column)
+            measured = unit and not seconds_in(unit) and not re.match(r"[-+]?\d", unit)  # else a setting stood there
+            (found.channels if measured else found.others).append(column)
         elif values.dtype.kind in "Mm" or (isinstance(known[0], str) and re.search(TIME_OF_DAY, known[0])):
             found.clocks.append(Column(name, wall_clock(values), "s"))
         elif values.dtype.kind not in "fiu" or name.lower() in ("channel", "sensor", "axis", "id"):

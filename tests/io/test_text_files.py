@@ -233,3 +233,12 @@ def test_heavy_jitter_is_not_taken_for_lost_samples(lost):
 def test_cells_of_any_table(tmp_path):
     (tmp_path / "class.csv").write_text('Course, spring\nname;mark\n"Ada; B";1,5\nÉva;2\n', encoding="utf-16")
     assert cells.sheets(tmp_path / "class.csv")[""][1:] == [["name", "mark"], ["Ada; B", "1,5"], ["Éva", "2"]]
+
+
+def test_an_oscilloscopes_settings_beside_the_units_are_no_channel(tmp_path):
+    rows = [f"{index},{value}," for index, value in enumerate(np.sin(np.arange(50)))]
+    (path := tmp_path / "scope.csv").write_text(
+        "\n".join(["X,CH1,Start,Increment,", "Sequence,Volt,-1e-2,2e-4", *rows])
+    )
+    x = bl.load(path)
+    assert (x.channel.values.tolist(), x.units, bl.sampling_rate(x)) == (["CH1"], "Volt", 5000)
