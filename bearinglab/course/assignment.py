@@ -52,8 +52,9 @@ plt.show()""",
 Drag a band across the spectrum, or click a cell of the kurtogram, and watch the envelope spectrum. The balls slip and
 the stated speed is not exact, so a line may stand about 1% off its cursor.
 
-Look for the *lowest* line of a family: a harmonic of one part can fall on the cursor of another. Try every resonance
-before you call the bearing sound.""",
+Judge by the whole family of lines. A flaw that is carried through the load has sidebands, and raises the line of its
+carrier too: the shaft for the inner race, the cage for a ball. A flaw on the cage itself gives a long, even row of
+harmonics, and some fall on other cursors. Try every resonance before you call the bearing sound.""",
     "bl.explore.envelope(x)",
     """## 3. Answer
 

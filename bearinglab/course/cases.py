@@ -36,7 +36,7 @@ class Difficulty(NamedTuple):
 
 DIFFICULTIES = {
     "easy": Difficulty(strikes=1, hiss=0.1, decoy=0, knock=0),
-    "medium": Difficulty(strikes=0.75, hiss=2.5, decoy=2.5, knock=0),
+    "medium": Difficulty(strikes=0.75, hiss=3, decoy=3.5, knock=0),
     "hard": Difficulty(strikes=0.7, hiss=2.5, decoy=25, knock=1),
 }
 
@@ -80,7 +80,7 @@ class Case:
             decay=DECAY,
             slip=self.slip,
             jitter=0.005,
-            shaft=[size * rng.uniform(0.5, 1.5) for size in (1.5, 0.8, 0.4)],
+            shaft=[size * rng.uniform(0.5, 1.5) for size in (0.2, 0.1, 0.05)],
             seed=int.from_bytes(rng.bytes(32)),
         )
         strikes, hum, hiss = made["components"].values

@@ -4,6 +4,7 @@ import re
 
 from bearinglab.course.answers import SYNONYMS
 from bearinglab.course.cases import ANSWERS, FS
+from bearinglab.course.students import identity
 from bearinglab.course.tables import quoted
 from bearinglab.signals import Band
 
@@ -22,11 +23,12 @@ def fault_in(text: str) -> str:
 
     Examples
     --------
+    >>> from bearinglab.course.entries import fault_in
     >>> [fault_in(text) for text in ("Outer race", "BPFI", "rolling-element defect", "No fault")]
     ['outer', 'inner', 'ball', 'none']
     """
     text = {"OR": "outer", "IR": "inner"}.get(text, text)
-    words = re.findall(r"[^\W_]+", FILLER.sub(" ", text[:200].casefold().replace("_", " ")))
+    words = re.findall(r"[^\W_]+", FILLER.sub(" ", identity(text[:200]).replace("_", " ")))
     faults = {WORDS.get(word.removesuffix("s"), "") for word in words}
     if len(faults) != 1 or "" in faults or len(text) > 200:
         raise ValueError(f"The fault {quoted(text)} is not one of {', '.join(ANSWERS[:-1])} or none.")
@@ -38,12 +40,13 @@ def frequency_in(text: str) -> float | None:
 
     Examples
     --------
+    >>> from bearinglab.course.entries import frequency_in
     >>> frequency_in("107,9 Hz"), frequency_in("-")
     (107.9, None)
     """
     if NOTHING.fullmatch(text):
         return None
-    if not (found := re.fullmatch(f"[~≈+]? ?{NUMBER}", text.casefold())):
+    if not (found := re.fullmatch(f"[~≈+]? ?{NUMBER}", identity(text))):
         raise ValueError(f"The frequency {quoted(text)} is not one number of hertz.")
     return _hertz(found[1], found[2])
 
@@ -53,6 +56,7 @@ def band_in(cells: dict[str, str]) -> Band | None:
 
     Examples
     --------
+    >>> from bearinglab.course.entries import band_in
     >>> band_in({"band": "2.5-4 kHz"}), band_in({"low": "2,500", "high": "4000"})
     ((2500.0, 4000.0), (2500.0, 4000.0))
     """
@@ -61,7 +65,7 @@ def band_in(cells: dict[str, str]) -> Band | None:
     if NOTHING.fullmatch(text):
         return None
     between = r"(?: ?(?:to|\.{2,3}|[-–—;:,/]) ?| )"
-    if found := re.fullmatch(rf"[(\[]? ?{NUMBER}{between}{NUMBER} ?[)\]]? ?(k?hz)?", text.casefold()):
+    if found := re.fullmatch(rf"[(\[]? ?{NUMBER}{between}{NUMBER} ?[)\]]? ?(k?hz)?", identity(text)):
         unit = found[4] or found[5]
         low, high = sorted([_edge(found[1], found[2] or unit), _edge(found[3], unit)])
         if low < high:

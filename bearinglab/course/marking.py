@@ -11,7 +11,7 @@ from bearinglab.signals import Band
 
 POINTS = {"fault": 60, "frequency": 20, "band": 20}
 TOLERANCE, LEAST_TOLERANCE = 0.02, 0.5  # of the frequency: a share, and Hz
-WIDEST, LEAST_OVERLAP = 3000, 400  # of the band, in Hz
+WIDEST, LEAST_OVERLAP = 3500, 400  # of the band, in Hz: a third of the spectrum, as a kurtogram may offer, passes
 HANDED_OUT = (".ipynb", ".nc")
 PARTS = {
     "outer": "a flaw on the outer race",

@@ -126,6 +126,7 @@ def test_rosters_from_spreadsheets(roster, encoding):
         ("student\nAda\nbo\nADA ", "'Ada' in row 2 and 'ADA' in row 4"),
         ("student,name\n,Ada\n1,Bo", "Row 2 has no student"),
         ("student\nLee, A", r"Row 2 \('Lee'\) has more cells"),
+        ("student\n1\nTotal", "a sum, not a student"),
         ("student\n1.23457E+11", "rounded the id"),
         ("student,Student\n1,2", "more than one column student"),
         ("name\nAda", "no rows under a heading student"),

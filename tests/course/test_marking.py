@@ -192,7 +192,9 @@ def test_words_for_faults():
             fault_in(text)
 
 
-@pytest.mark.parametrize("text", ["(2500, 3500)", "2500,3500", "2.500 – 3.500", "2,5 to 3,5 kHz", "[3500.0 2500.0] Hz"])
+@pytest.mark.parametrize(
+    "text", ["(2500, 3500)", "２５００,3500", "2.500 – 3.500", "2,5 to 3,5 kHz", "[3500.0 2500.0] Hz"]
+)
 def test_spellings_of_a_band(text):
     assert band_in({"band": text}) == (2500, 3500)
 
