@@ -15,6 +15,7 @@ from bearinglab.diagnosis.machine import SEARCH, Machine
 MOST_FAMILIES = 5
 FAINT = 0.125  # a sound bearing has lines too, as each element takes the load. Below this strength they name no fault
 IMPULSIVE = 6.0  # a kurtosis that takes strikes: twice that of Gaussian noise
+FEWEST_BURSTS = 25  # turns of the cage. In fewer, a knock or two can pass for a rhythm
 CLOSE = 0.015  # the slip of a bearing that runs as it should
 MAINS = (50, 60, 100, 120, 300, 360)  # Hz: the supply, a motor's hum at twice that, and a rectifier's at six times
 NAMING = ("lines", "hump", "bursts")  # the signs that name a fault. "faint", "loose", "hidden" and "mains" do not
@@ -41,7 +42,7 @@ def weigh(everything: Lines, machine: Machine) -> tuple[dict[str, Finding], list
         family = left.strongest(lowest, max(lowest, top / 3))
         if family.score < THRESHOLD:
             break
-        found = _identify(_carrier(left.fundamental(family, 0.6 * lowest), left, machine), left, everything, machine)
+        found = _identify(_source(family, left, machine, 0.6 * lowest), left, everything, machine)
         if not _is_byproduct(found, findings, everything):
             findings.append(found)
         error = left.spectra.step / 2 / found.family.frequency  # of that frequency, which each multiple multiplies
@@ -50,7 +51,8 @@ def weigh(everything: Lines, machine: Machine) -> tuple[dict[str, Finding], list
     faults = {fault: _finding_for(fault, findings, left, machine) for fault in FAULTS}
     others = _unexplained(findings, everything, machine)
     if not _names_one(faults) and all(other.cause == "shaft" for other in others):
-        faults |= {fault: found for fault in FAULTS[:3] if (found := _two_lines(fault, left, everything, machine))}
+        for fault in ("outer", "inner", "ball"):
+            faults[fault] = _two_lines(fault, left, everything, machine) or faults[fault]
         if not _names_one(faults):
             faults["ball"] = _tumbling_ball(everything, unlocked, machine) or faults["ball"]
     return faults, others
@@ -65,8 +67,8 @@ def _unexplained(findings: list[Finding], everything: Lines, machine: Machine) -
     strong = [found for found in findings if found.family.score >= 2 * THRESHOLD and found.strength >= FAINT / 2]
     others = [found for found in strong if found.cause in ("mains", "unknown")]
     # A flaw whose load comes and goes with the shaft accounts for the shaft's family too.
-    flaws = [found.family for found in findings if found.cause in FAULTS and found.sign == "lines"]
-    if all(_moving_part(family, everything, machine) != "inner" for family in flaws):
+    flaws = [found for found in findings if found.cause in FAULTS and found.sign == "lines"]
+    if all("inner" not in (flaw.cause, _moving_part(flaw.family, everything, machine)) for flaw in flaws):
         others += [found for found in strong if found.cause == "shaft"][:1]
     return sorted(others, key=lambda found: -found.family.score)
 
@@ -80,6 +82,14 @@ def _locked_to_shaft(lines: Lines, harmonics: np.ndarray, machine: Machine) -> l
             if family.lines[:2].min() >= THRESHOLD and (strength := lines.strength(family)) >= FAINT:
                 findings.append(Finding(family, causes[0], "hidden", strength))
     return findings
+
+
+def _source(family: Family, lines: Lines, machine: Machine, lowest: float) -> Family:
+    """The family of the strikes themselves, where this one is only some of their harmonics or sidebands."""
+    slower = lines.fundamental(family, lowest)
+    # Smeared lines near the shaft's harmonics, with their sidebands, mimic a family just off the shaft's rate.
+    mimic = machine.seen and 0.01 < abs(slower.frequency / machine.shaft - 1) < SEARCH
+    return _carrier(family if mimic else slower, lines, machine)
 
 
 def _carrier(family: Family, lines: Lines, machine: Machine) -> Family:
@@ -207,12 +217,14 @@ def _tumbling_ball(everything: Lines, lines: Lines, machine: Machine) -> Finding
     if (
         spectra.kurtosis[hump.row] >= IMPULSIVE
         and hump.spread >= CLOSE
-        and hump.score >= 5 * max(THRESHOLD, _rub_score(hump, everything, machine))
+        and hump.score >= 10 * max(THRESHOLD, _rub_score(hump, everything, machine))
+        and lines.strength(hump) >= FAINT / 2
     ):
         return Finding(hump, "ball", "hump", lines.strength(hump))
     bursts = lines.strongest(*machine.window("cage"), harmonics=HARMONICS[:3])
     if (
         np.median(spectra.kurtosis[spectra.channel == spectra.channel[bursts.row]]) >= IMPULSIVE
+        and bursts.frequency / spectra.resolution >= FEWEST_BURSTS
         and bursts.lines.argmax() == 0
         and bursts.score >= 2 * max(THRESHOLD, _shaft_score(everything, machine, bursts.row))
     ):

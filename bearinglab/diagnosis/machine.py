@@ -61,4 +61,7 @@ def measured(stated: Machine, spectra: Envelopes) -> Machine:
     best = (np.log(np.maximum(heights, NOISE)).sum(axis=0) @ (1 / harmonics**2)).argmax()
     if heights[:, best, :2].max() < PLAIN or best in (0, rates.size - 1):
         return stated
+    # Logarithms let no single line choose the peak, but its top is told best by the highest lines.
+    near = np.abs(rates - rates[best]) < spectra.resolution / 3
+    best = (near * (heights.sum(axis=0) @ (1 / harmonics**2))).argmax()
     return Machine(bearing, float(rates[best]), seen=True, doubt=0.15 * spectra.resolution / stated.shaft)
