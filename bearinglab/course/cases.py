@@ -14,11 +14,13 @@ from xarray import DataArray
 from bearinglab import simulate
 from bearinglab.bearing import CATALOGUE, FAULTS, Bearing
 from bearinglab.course.students import identity
+from bearinglab.diagnosis.evidence import MAINS
 from bearinglab.signals import Band, signal
 
 ANSWERS = (*FAULTS, "none")
 FS, DURATION = 20_480, 3
 DECAY = 1400  # of every ring, in 1/s
+FASTEST = 240  # strikes a second. Beyond, one ring runs into the next
 REACH = 500  # Hz on each side of a resonance: about three quarters of its power
 
 # A cage's slow strikes spread their power over many weak lines, so they need more of it than an outer race's.
@@ -122,12 +124,14 @@ def case(student: str, *, secret: str, difficulty: str = "medium") -> Case:
     def between(purpose: str, low: float, high: float) -> float:
         return low + (high - low) * draw(purpose) / 2**256
 
-    rpm = round(between("rpm", 120, 240)) * 10
+    bearing = list(CATALOGUE)[draw("bearing") % len(CATALOGUE)]
+    speeds = _fair_speeds(Bearing.named(bearing))
+    rpm = speeds[draw("rpm") % len(speeds)]
     resonances = round(between("lower", 2000, 4200)), round(between("upper", 6800, 9000))
     rung = draw("rung") % 2
     return Case(
         fault=ANSWERS[draw("fault") % len(ANSWERS)],
-        bearing=list(CATALOGUE)[draw("bearing") % len(CATALOGUE)],
+        bearing=bearing,
         rpm=rpm,
         true_rpm=rpm * between("speed", 0.995, 1.005),
         slip=between("slip", 0, 0.008),
@@ -136,6 +140,12 @@ def case(student: str, *, secret: str, difficulty: str = "medium") -> Case:
         difficulty=difficulty,
         seed=draw("seed"),
     )
+
+
+def _fair_speeds(bearing: Bearing) -> list[int]:
+    """Speeds at which any of the four faults could be told: its rings stay apart, and it is no hum of the mains."""
+    rates = {rpm: np.array(list(bearing.frequencies(rpm).values())) for rpm in range(1200, 2401, 10)}
+    return [rpm for rpm, at in rates.items() if at.max() <= FASTEST and np.abs(at[:, None] / MAINS - 1).min() > 0.015]
 
 
 @lru_cache(maxsize=1)

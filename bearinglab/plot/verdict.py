@@ -49,7 +49,14 @@ def diagnosis(d: Dataset, *, fault: str | None = None, ax: Axes | None = None) -
         if cause in ("mains", "unknown"):
             _marks(ax, e, at * HARMONICS, marker="x", color="black", label=f"{cause}, {at:.1f} Hz")
     ax.set_ylim(0, 1.3 * max(float(e["spectrum"].max()), 5))
-    ax.legend(loc="upper right", ncols=8, fontsize="x-small", columnspacing=1, handletextpad=0.4, framealpha=0.9)
+    ax.legend(
+        loc="upper right",
+        ncols=8 if ax.bbox.width > 6 * ax.figure.dpi else 3,
+        fontsize="x-small",
+        columnspacing=1,
+        handletextpad=0.4,
+        framealpha=0.9,
+    )
     ax.set_title(_title(d, e, fault), loc="left", size="medium")
     return finish(ax, spectrum, "frequency (Hz)", label(spectrum))
 
