@@ -146,8 +146,6 @@ def _draw_evidence(ax: Axes, d: Dataset) -> None:
     for axis in (ax.xaxis, ax.yaxis):  # the last record may have had nothing to show, and no ticks
         axis.set_major_locator(AutoLocator())
     bl.plot.diagnosis(d, ax=ax).set_title("", loc="left")  # the note says it in full
-    if ax.get_legend():
-        ax.legend(loc="lower center", bbox_to_anchor=(0.45, 0.98), ncols=4, fontsize="x-small", frameon=False)
 
 
 def _draw_record(ax: Axes, shown: DataArray, pinned: dict[str, Any] | None) -> None:
