@@ -50,7 +50,6 @@ def test_the_lab_opens_the_first_tutorial_with_a_token_and_our_kernel(running, t
     client = BlockingKernelClient(connection_file=str(tmp_path / f"jupyter/kernel-{kernel}.json"))
     client.load_connection_file()
     client.start_channels()
-    client.wait_for_ready(timeout=60)
     asked = {"where": "sys.prefix, os.environ['BEARINGLAB_DATA']"}
     reply = client.execute("import bearinglab, os, sys", user_expressions=asked, reply=True, timeout=60)
     client.stop_channels()
