@@ -98,7 +98,7 @@ def line_ratio(
     reach = max(tolerance * frequency, 0.501 * (freq[1] - freq[0]))  # a short record still has a nearest line
     ratio = between(frequency - reach, frequency + reach).max(-1) / between(*check_band(floor, np.inf)).mean(-1)
     settings = {"frequency": frequency, "tolerance": tolerance, "floor": floor}
-    attrs = made_from(amplitude, long_name="line-to-noise ratio", units=None, **settings)
+    attrs = made_from(amplitude, long_name="line ratio", units=None, **settings)
     return DataArray(ratio, coords_without(amplitude, "freq"), amplitude.dims[:-1], "ratio", attrs)
 
 

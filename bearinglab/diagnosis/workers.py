@@ -82,7 +82,7 @@ def _handed_out(
 
 def _submit(pool: Executor, attempt: Callable[[Any], Outcome], job: Any) -> Future[Outcome]:
     try:
-        return pool.submit(attempt, job)
+        return pool.submit(partial(attempt, job))  # given as an argument, Dask might read a job as a task of its own
     except BrokenExecutor as error:  # a process pool does not outlive a lost worker, but the results so far should
         future: Future[Outcome] = Future()
         future.set_exception(error)

@@ -153,5 +153,5 @@ def _ratios(source: Source, lines: DataArray, alone: DataArray, pinned: dict[str
     name = max(before, key=before.__getitem__)
     was = f", pinned {float(bl.line_ratio(pinned['lines'], rates[name])):.1f}" if pinned else ""
     return (
-        f"Line over floor, {name}: {float(bl.line_ratio(lines, rates[name])):.1f}; band alone {before[name]:.1f}{was}"
+        f"Line ratio, {name}: {float(bl.line_ratio(lines, rates[name])):.1f}; band alone {before[name]:.1f}{was}"
     )

@@ -108,7 +108,7 @@ class Source:
             if all(self.rates[fault] < each["freq"].values[-1] for each in spectra):
                 now, *before = (float(line_ratio(each, self.rates[fault])) for each in spectra)
                 scores.append(f"{fault} {now:.1f}" + "".join(f" (was {ratio:.1f})" for ratio in before))
-        return "Line over floor: " + ", ".join(scores)
+        return "Line ratio: " + ", ".join(scores)
 
 
 def _machine(x: DataArray, bearing: Bearing | str | None, rpm: float | None) -> tuple[Bearing | None, float | None]:

@@ -20,7 +20,7 @@ CURSORS = {  # told apart by their dashes as well as by colour
     "ball": (COLORS[4], (0, (2, 2))),
     "cage": (COLORS[7], (0, (8, 3))),
 }
-NAME_ROOM = 12  # points
+NAME_ROOM = 14  # points
 
 
 def waveform(x: DataArray, *, ax: Axes | None = None, **style: Any) -> Axes:

@@ -7,7 +7,7 @@ from xarray import Dataset
 
 from bearinglab.dictionary.synthesis import check_model, weights_at
 from bearinglab.dictionary.unscented import Belief, Filter, Function
-from bearinglab.plot.style import COLORS, GREY, axes, box_corners, finish, label, legend
+from bearinglab.plot.style import COLORS, GREY, axes, box_corners, finish, label
 
 ATOMS_IN_A_ROW = 10
 CLOUD = 2000  # random points that show the true distribution
@@ -98,7 +98,7 @@ def sigma_points(
     ax.plot(*points.T, "o", color=COLORS[3], label="sigma points")
     ax.plot(*mean, "+", color=COLORS[0], markersize=12, label="their mean")
     ax.plot(*ellipse, color=COLORS[0], label="their covariance")
-    legend(ax)
+    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, fontsize="x-small", frameon=False, columnspacing=0.8)
     ax.set(xlabel="first number", ylabel="second number")
     ax.spines[["top", "right"]].set_visible(False)
     return ax

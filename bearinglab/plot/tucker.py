@@ -55,8 +55,8 @@ def segmental_factors(fit: Dataset, *, ax: Axes | None = None) -> Axes:
         ax.set_xticks(places.mean(axis=1), [plain(name) for name in fit["channel"].values])
     else:
         ax.set_xticks(places[0], fit["segment"].values)
-    ax.set_ylim(bottom=0)
-    ax.legend(fontsize="small")
+    ax.set_ylim(-0.06, 1.06)
+    ax.legend(fontsize="small", loc="center right")
     return finish(
         ax, fit["segmental"], "segments of each channel" if "channel" in weights.dims else "segment", "weight"
     )
