@@ -1,5 +1,6 @@
 """What every method promises. A method joins by a line in the tests/**/methods.py of its own package."""
 
+import inspect
 import runpy
 from pathlib import Path
 
@@ -54,6 +55,48 @@ def test_the_input_is_left_alone(method, x):
 
 def test_a_lone_channel_is_as_good_as_none(method, x):
     assert_close(method[0](x.expand_dims(channel=["only"])).squeeze(), method[0](x).squeeze())
+
+
+def test_channels_are_treated_apart_or_fused_and_never_chosen_in_silence(method, x):
+    both = xr.concat([x, x.copy(data=x.values[::-1])], "channel").assign_coords(channel=["forth", "back"])
+    try:
+        result = method[0](both)
+    except ValueError as error:
+        assert ".sel(channel=" in str(error)
+        return
+    alone = method[0](x)
+    if "channel" not in result.dims:
+        assert result.shape != alone.shape or not np.array_equal(result, alone) or "verdict" in result.attrs
+    elif result.size == 2 * alone.size:
+        assert_close(result.sel(channel="forth").transpose(*alone.dims), alone)
+
+
+def test_every_public_method_is_here():
+    takes_a_signal = {name for name in bl.__all__ if next(iter(parameters(getattr(bl, name))), "") == "x"}
+    assert takes_a_signal - set(METHODS) == {"cross_spectrum", "sampling_rate", "save"}  # tested on their own
+
+
+def parameters(function):
+    return inspect.signature(function).parameters if inspect.isfunction(function) else ()
+
+
+@pytest.mark.parametrize(
+    ("change", "unit"),
+    [
+        (lambda x: x.astype("float32"), 1),
+        (lambda x: x.astype("int16"), 1),
+        (lambda x: x * 1e-9, 1e-9),
+        (lambda x: x.assign_coords(time=x.time + 17.25), 1),
+    ],
+)
+def test_functions_of_two_channels_or_of_many_records(x, change, unit, tmp_path):
+    both = bl.signal([x, x[::-1]], fs=12_000)
+    assert_close(bl.cross_spectrum(change(both), window=500) / unit, bl.cross_spectrum(both, window=500))
+    assert_close(bl.sweep(bl.spectrum, change(both), window=[500]).squeeze() / unit, bl.spectrum(both, window=500))
+    life, same = (bl.trend([record], bearing="6205", rpm=1674) for record in (both, change(both)))
+    assert_close(same["score"], life["score"])
+    bl.save(change(both), tmp_path / "both.nc")
+    xr.testing.assert_identical(bl.restore(tmp_path / "both.nc"), change(both))
 
 
 def test_results_survive_netcdf_and_remember_their_source(method, x, tmp_path):

@@ -8,6 +8,7 @@ METHODS = {
     "crest_factor": (bl.crest_factor, 0),
     "spectrum": (bl.spectrum, 1),
     "averaged spectrum": (lambda x: bl.spectrum(x, window=500), 1),
+    "envelope_spectrum": (bl.envelope_spectrum, 1),
     "spectrogram": (bl.spectrogram, 1),
     "bandpass": (lambda x: bl.bandpass(x, band=(2000, 4000)), 1),
     "envelope": (bl.envelope, 1),
