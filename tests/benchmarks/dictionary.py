@@ -1,11 +1,10 @@
-"""The dictionary paper's figures: python tests/benchmarks/dictionary.py [quality] [peers] [sizes] [browser]"""
+"""The dictionary paper's figures: python tests/benchmarks/dictionary.py [quality] [peers] [browser]"""
 
 import sys
 import tempfile
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from statsmodels.tsa.ar_model import ar_select_order
 from threadpoolctl import threadpool_limits
@@ -56,16 +55,6 @@ def peers():
             race(f"training, {name}, {observation.__name__}", ours, partial(train, y, observation))
 
 
-def sizes():
-    for length in (2000, 30_011, 300_007, 3_072_000):
-        x = bl.signal(np.random.default_rng(0).normal(size=length), fs=51_200)
-        jobs = {"reconstruct": partial(bl.reconstruct, model=bl.ukf_dictionary(x[:2000]))}
-        jobs |= {job.__name__: job for job in (bl.ukf_dictionary, bl.ksvd, bl.prewhiten, bl.correlogram, bl.infogram)}
-        for name, job in jobs.items():
-            time = seconds(partial(job, x), 1 if length > 10**6 else 2)
-            print(f"{length:,} samples, {name}: {1000 * time:.0f} ms, {megabytes(partial(job, x)):.0f} MB")
-
-
 def browser():
     with tempfile.TemporaryDirectory() as folder, driver.serve(folder) as lab:
         measure(lab, "bl.explore.envelope()", {"band (Hz)": ["PageUp"] * 15})
@@ -77,6 +66,6 @@ def browser():
 if __name__ == "__main__":
     bl.dictionary  # noqa: B018 (loads SciPy's BLAS, so that the limit reaches it too)
     with threadpool_limits(1):
-        for part in (quality, peers, sizes, browser):
+        for part in (quality, peers, browser):
             if part.__name__ in sys.argv or len(sys.argv) == 1:
                 part()

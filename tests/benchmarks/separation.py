@@ -106,19 +106,15 @@ def speed():
             f"repeat {repeat}, {segments} segments: {1000 * ours:.0f} ms, error {(2 * job().loss[-1]) ** 0.5:.4f}; "
             f"tensorly {theirs:.1f} s, error {error:.4f}; {theirs / ours:.0f} times as fast"
         )
+        plain = partial(job, ridge=0, tol=1e-8)  # tensorly's own loss, followed to the end
+        print(f"  no ridge: error {(2 * plain().loss[-1]) ** 0.5:.4f}, {theirs / seconds(plain, 2):.0f} times as fast")
 
 
 def sizes():
-    for length in (2000, 20_480, 30_011, 300_007, 3_072_000):
-        made = bl.simulate.recording(
-            bl.Bearing.named("6205"), rpm=1800, faults=["inner", "outer"], fs=51_200, duration=length / 51_200
-        )
-        jobs = {"count_sources": bl.count_sources, "separate_faults": bl.separate_faults}
-        jobs |= {"tssa": bl.tssa} if length < 1e6 else {}
-        jobs |= {"tssa with gaps": lambda x: bl.tssa(with_gaps(x, share=0.2))} if length < 25_000 else {}
-        for name, function in jobs.items():
-            job = partial(function, made.signal)
-            print(f"{length} samples, {name}: {1000 * seconds(job, 2):.0f} ms, {megabytes(job):.0f} MB")
+    x = bl.simulate.recording(bl.Bearing.named("6205"), rpm=1800, faults=["inner", "outer"], fs=51_200, duration=0.4)
+    for name, signal in {"whole": x.signal, "with gaps": with_gaps(x.signal, share=0.2)}.items():
+        job = partial(bl.tssa, signal)
+        print(f"{signal.size} samples, {name}: {1000 * seconds(job, 2):.0f} ms, {megabytes(job):.0f} MB")
 
 
 def browser():

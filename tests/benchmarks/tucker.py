@@ -1,4 +1,4 @@
-"""LRANTD against tensorly on the paper's three tensors, and on other sizes: python tests/benchmarks/tucker.py"""
+"""LRANTD against tensorly on the paper's three tensors: python tests/benchmarks/tucker.py"""
 
 import time
 import tracemalloc
@@ -58,16 +58,9 @@ def refits():
         print(f"a whole two-channel record, {name}, ranks 1 to 8:", *(f"{1000 * t:.0f}" for t in times), "ms")
 
 
-def sizes():
-    for shape in (2000, 30_011, 300_007, 3_072_000, (8, 3_072_000)):
-        job = partial(factors, bl.signal(np.random.default_rng(0).normal(size=shape), fs=51_200))
-        print(f"{shape} samples, defaults: {1000 * seconds(job, 3):.0f} ms, {megabytes(job):.0f} MB")
-
-
 if __name__ == "__main__":
     bl.tucker  # noqa: B018 (loads SciPy's BLAS, so that the limit reaches it too)
     with threadpool_limits(1):
         for case in ((66, (4, 4, 2)), (78, (3, 3, 2)), (80, (3, 3, 2))):
             against_tensorly(*case)
         refits()
-        sizes()
