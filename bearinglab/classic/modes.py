@@ -1,5 +1,7 @@
 """Empirical mode decomposition: peel a signal into oscillations, the fastest first."""
 
+import warnings
+
 import numpy as np
 from scipy import fft
 from xarray import DataArray
@@ -73,7 +75,8 @@ def hilbert_spectrum(x: DataArray, *, n_modes: int = 4, bins: int = 128, columns
 
 
 def _sift(samples: np.ndarray, n_modes: int, sifts: int) -> np.ndarray:
-    from PyEMD import EMD  # slow to import
+    with warnings.catch_warnings(action="ignore", category=SyntaxWarning):  # about its docstrings, from Python 3.12
+        from PyEMD import EMD  # slow to import
 
     scale = samples.std()  # PyEMD's thresholds are absolute, so it is given a signal without a unit
     sifter = EMD(FIXE=sifts)

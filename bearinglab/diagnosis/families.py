@@ -35,7 +35,7 @@ class Lines:
         self.spectra = spectra
         self.power = spectra.power if power is None else power
         self._log_sums = np.cumsum(np.log(self.power + 1e-9), axis=1, dtype=float)
-        self._tallest = np.append(np.log1p(self.power.max(axis=0)), 0)
+        self._tallest = np.pad(np.log1p(self.power.max(axis=0)).astype(float), (0, 1))
 
     def scores(self, at: np.ndarray, spread: float, rows: int | slice = slice(None)) -> np.ndarray:
         """How far the lines `at` some frequencies stand out. Noise reaches a score s with a chance below exp(-s).
