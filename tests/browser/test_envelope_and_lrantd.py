@@ -75,3 +75,16 @@ def test_lrantd(lab):
         page.get_by_role("button", name="Paper's settings").click()
         expect(code(page)).to_contain_text("length=14640")
         expect(page.locator(".bl-error")).to_have_count(0)
+
+
+def test_two_explorers_leave_each_other_alone(lab):
+    with lab.notebook("import bearinglab as bl\nbl.explore.envelope()", "bl.explore.envelope()", height=2000) as page:
+        expect(code(page)).to_have_count(2)
+        first, second = page.locator(".bl-explorer").all()
+        expect(first.locator("img[src]")).to_have_count(4)
+        before = first.locator("img").evaluate_all("images => images.map(image => image.src)")
+        handle(page, "levels").last.press("ArrowLeft")
+        handle(page, "band (Hz)").last.press("ArrowLeft")
+        expect(second.locator("pre")).to_contain_text(re.compile(r"levels=3.*band=\(0\.0, 12766", re.DOTALL))
+        expect(first.locator("pre")).to_contain_text(re.compile(r"levels=4.*band=\(0\.0, 12800", re.DOTALL))
+        assert first.locator("img").evaluate_all("images => images.map(image => image.src)") == before
