@@ -152,6 +152,4 @@ def _ratios(source: Source, lines: DataArray, alone: DataArray, pinned: dict[str
     before = {name: float(bl.line_ratio(alone, rate)) for name, rate in rates.items()}
     name = max(before, key=before.__getitem__)
     was = f", pinned {float(bl.line_ratio(pinned['lines'], rates[name])):.1f}" if pinned else ""
-    return (
-        f"Line ratio, {name}: {float(bl.line_ratio(lines, rates[name])):.1f}; band alone {before[name]:.1f}{was}"
-    )
+    return f"Line ratio, {name}: {float(bl.line_ratio(lines, rates[name])):.1f}; band alone {before[name]:.1f}{was}"
