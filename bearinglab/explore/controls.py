@@ -29,9 +29,14 @@ def menu(description: str, options: Mapping[str, Any] | Sequence[Any]) -> widget
 
 
 class Choice(widgets.ValueWidget):
-    """A setting that is made only by clicking in a picture."""
+    """A setting that is made only by clicking in a picture. It is `None` again when a control in `cleared_by` moves."""
 
     value = traitlets.Any()
+
+    def __init__(self, cleared_by: Iterable[widgets.ValueWidget] = ()) -> None:
+        super().__init__()
+        for control in cleared_by:
+            control.observe(lambda _: setattr(self, "value", None), "value")
 
 
 class BandSlider(widgets.SelectionRangeSlider):

@@ -54,9 +54,7 @@ def tssa(
         "n_sources": menu("sources", {"counted": None} | {str(count): count for count in range(1, 7)}),
         "solver": menu("solver", {name: solver for solver, name in SOLVERS.items()}),
     }
-    clicked = Choice()
-    for control in controls.values():  # a new fit has new terms, so the old groups mean nothing
-        control.observe(lambda _: setattr(clicked, "value", None), "value")
+    clicked = Choice(cleared_by=controls.values())  # a new fit has new terms, so the old groups mean nothing
     both = widgets.Checkbox(description="race both solvers (slow)", indent=False)
 
     def analyse(

@@ -55,9 +55,7 @@ def lrantd(
         "segments": slider("segments", 4, 1, 16),
         "power": steps("power", 0.5, (0.25, 0.75, 1, 2)),
     }
-    clicked = Choice()
-    for control in controls.values():  # a new fit has a new core, in which the old entry means nothing
-        control.observe(lambda _: setattr(clicked, "value", None), "value")
+    clicked = Choice(cleared_by=controls.values())  # a new fit has a new core, in which the old entry means nothing
     as_published = {name: PAPER[name] for name in ("bins", "highpass", "hop")}
     if source.length > PAPER["length"] + 2 * WINDOWS[-1]:
         as_published["length"] = PAPER["length"]
