@@ -2,10 +2,9 @@
 
 import math
 from dataclasses import dataclass
-from numbers import Real
 from typing import Self
 
-from bearinglab.signals import check_count, check_positive
+from bearinglab.signals import check_count, check_positive, check_range
 
 FAULTS = ("outer", "inner", "ball", "cage")
 
@@ -101,6 +100,13 @@ class Bearing:
         return f"{maker}({', '.join(f'{name}={getattr(self, name):.10g}' for name in names)})"
 
 
+def as_bearing(bearing: Bearing | str) -> Bearing:
+    """Wherever a bearing is asked for, its name will do."""
+    if not isinstance(bearing, Bearing | str):
+        raise ValueError(f"bearing must be a bl.Bearing or a name, such as '6205', not {bearing!r}.")
+    return Bearing.named(bearing) if isinstance(bearing, str) else bearing
+
+
 def _plain(name: str) -> str:
     plain = "".join(filter(str.isalnum, str(name).upper()))
     for maker in MAKERS:
@@ -112,8 +118,7 @@ def _check_geometry(n_elements: int, element_diameter: float, pitch_diameter: fl
     check_count("n_elements", n_elements, least=3)
     check_positive("element_diameter", element_diameter)
     check_positive("pitch_diameter", pitch_diameter)
-    if not isinstance(contact_angle, Real) or not 0 <= contact_angle <= 90:
-        raise ValueError(f"contact_angle must be from 0 to 90 degrees, not {contact_angle!r}.")
+    check_range("contact_angle, in degrees,", contact_angle, 0, 90)
     room = pitch_diameter * math.sin(math.pi / n_elements)
     if element_diameter > room:
         raise ValueError(

@@ -3,7 +3,7 @@
 A signal is a `DataArray` with a `time` dimension in seconds, and `channel` if it has several.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any
 
@@ -68,10 +68,11 @@ def sampling_rate(x: DataArray | Dataset) -> float:
     return float(f"{1 / step:.{digits}g}")
 
 
-def checked(x: DataArray, *, gaps: bool = False) -> tuple[DataArray, float]:
+def checked(x: DataArray, *, gaps: bool = False, dead: bool = False) -> tuple[DataArray, float]:
     """The signal in float64 with time last, and its rate; or an error that says why no method can use it.
 
-    The samples may be the caller's own, so a method must not write to them. `gaps` lets NaN through.
+    The samples may be the caller's own, so a method must not write to them. `gaps` lets NaN through, and `dead`
+    a constant channel beside a live one.
     """
     if isinstance(x, Dataset):
         raise ValueError(f"This is a Dataset, not a signal. Pick one of its variables: {list(x.data_vars)}.")
@@ -84,7 +85,7 @@ def checked(x: DataArray, *, gaps: bool = False) -> tuple[DataArray, float]:
         if not gaps:
             _refuse(x, np.isnan(x.values), "missing", "bl.mend_gaps(x) fills short gaps or takes a whole stretch.")
     varies = np.fmax.reduce(x.values, axis=-1) > np.fmin.reduce(x.values, axis=-1)
-    if not varies.all():
+    if not (varies.any() if dead else varies.all()):
         where = zip(x.dims, np.argwhere(~varies)[0], strict=False)
         name = "".join(f" in {dim} {x[dim].values.tolist()[index]!r}" for dim, index in where)
         raise ValueError(f"The signal is constant or has no known sample{name}. Check the sensor, or leave it out.")
@@ -96,6 +97,31 @@ def with_units(x: DataArray) -> DataArray:
     if "units" not in x.coords or len(units := np.unique(x["units"])) != 1:
         return x
     return x.drop_vars("units").assign_attrs(made_from(x, units=str(units[0]) or None))
+
+
+def raised(x: DataArray, power: float) -> DataArray:
+    """`x`, labelled with its unit to a `power`."""
+
+    def spelled(unit: str) -> str:
+        base = unit if unit.isalpha() else f"({unit})"
+        return unit and {1: unit, 2: f"{base}²", 0.5: f"√{base}"}.get(power, f"{base}^{power:g}")
+
+    if "units" in x.coords:
+        return x.assign_coords(units=x["units"].copy(data=np.vectorize(spelled)(x["units"].values)))
+    return x.assign_attrs(units=spelled(x.attrs["units"])) if "units" in x.attrs else x
+
+
+def unitless(x: DataArray) -> DataArray:
+    """`x` without its unit and the name of its quantity, which do not hold for a result that is a pure number."""
+    x = x.drop_vars("units", errors="ignore")
+    x.attrs = made_from(x, units=None, long_name=None)
+    return x
+
+
+def standardised(samples: np.ndarray) -> np.ndarray:
+    """Each row about its mean and at a power of 1, so that no threshold depends on the signal's unit."""
+    centred = samples - samples.mean(axis=-1, keepdims=True)
+    return centred / np.sqrt(np.vecdot(centred, centred) / centred.shape[-1])[..., None]
 
 
 def one_channel(x: DataArray, along: Hashable = "time") -> DataArray:
@@ -115,12 +141,30 @@ def check_positive(name: str, value: float) -> None:
         raise ValueError(f"{name} must be a number above zero, not {value!r}.")
 
 
+def check_range(name: str, value: float, least: float, most: float) -> None:
+    """Refuse a setting that is not a number from `least` to `most`."""
+    if not isinstance(value, Real) or not least <= value <= most:
+        raise ValueError(f"{name} must be a number from {least:g} to {most:g}, not {value!r}.")
+
+
 def check_count(name: str, value: int, *, least: int = 1, most: float = np.inf, limit: str = "") -> None:
     """Refuse a setting that is not a whole number from `least` to `most`; `limit` says what sets `most`."""
     if not isinstance(value, Integral) or value < least:
         raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}.")
     if value > most:
         raise ValueError(f"{name}={value} is more than {limit or 'the limit'}: use at most {most:,.0f}.")
+
+
+def check_choice(name: str, value: Any, options: Iterable[Any]) -> None:
+    """Refuse a setting that is not one of the `options`."""
+    if value not in (options := list(options)):
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, not {value!r}.")
+
+
+def check_result(result: Any, maker: str, *parts: str) -> None:
+    """Refuse anything but a Dataset with the `parts`, variables or attributes, that `maker` gives its results."""
+    if not isinstance(result, Dataset) or not {*parts} <= {*result.variables, *result.attrs}:
+        raise ValueError(f"Expected the result of {maker}, not this {type(result).__name__}.")
 
 
 def check_band(band: Band, fs: float) -> Band:
@@ -140,6 +184,16 @@ def made_from(x: DataArray | Dataset, **settings: Any) -> dict[Hashable, Any]:
     """The `attrs` of a result: those of its input and the settings, as netCDF can hold them. `None` removes one."""
     attrs = {**x.attrs, **settings}
     return {name: _storable(value) for name, value in attrs.items() if value is not None}
+
+
+def scored(
+    x: DataArray, scores: Mapping[str, tuple[np.ndarray, str]], along: Mapping[str, Variable], **settings: Any
+) -> Dataset:
+    """Pure numbers for each channel of `x`, as values and their long name, `along` coordinates of one dimension."""
+    x = unitless(x)
+    attrs, dims = made_from(x, **settings), (*x.dims[:-1], *{coord.dims[0] for coord in along.values()})
+    variables = {name: (dims, values, attrs | {"long_name": text}) for name, (values, text) in scores.items()}
+    return Dataset(variables, {**timeless_coords(x), **along}, attrs)
 
 
 def timeless_coords(x: DataArray) -> dict[Hashable, Variable]:

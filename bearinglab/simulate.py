@@ -1,15 +1,23 @@
 """Recordings with a known answer: a flaw is struck, each strike rings the housing, and the machine hums over it."""
 
 from collections.abc import Mapping, Sequence
-from numbers import Real
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 from xarray import DataArray, Dataset
 
-from bearinglab.bearing import FAULTS, Bearing
-from bearinglab.signals import MAX_SAMPLES, check_count, check_positive, made_from, signal, time_axis
+from bearinglab.bearing import FAULTS, Bearing, as_bearing
+from bearinglab.signals import (
+    MAX_SAMPLES,
+    check_choice,
+    check_count,
+    check_positive,
+    check_range,
+    made_from,
+    signal,
+    time_axis,
+)
 
 Numbers = float | Sequence[float]
 
@@ -54,7 +62,7 @@ def impacts(
 
 
 def recording(
-    bearing: Bearing,
+    bearing: Bearing | str,
     *,
     rpm: float,
     faults: str | Sequence[str] | Mapping[str, float] = "outer",
@@ -132,7 +140,7 @@ def recording(
 
 
 def strikes(
-    bearing: Bearing,
+    bearing: Bearing | str,
     *,
     rpm: float,
     fault: str = "outer",
@@ -151,8 +159,7 @@ def strikes(
     >>> bl.simulate.strikes(bl.Bearing.named("6205"), rpm=60, fault="inner", duration=100, jitter=0).size
     541
     """
-    if fault not in FAULTS:
-        raise ValueError(f"There is no fault {fault!r}. Use one of {', '.join(FAULTS)}.")
+    check_choice("fault", fault, FAULTS)
     rates = slipping_frequencies(bearing, rpm=rpm, slip=slip)
     check_positive("duration", duration)
     if rates[fault] * duration > MAX_SAMPLES / 2:
@@ -161,26 +168,26 @@ def strikes(
     times = _strike_times(rates[fault], rng.uniform() / rates[fault], duration, jitter, rng)
     # The outer race's flaw lies under the load, and the cage's is struck there. The others travel through it.
     travel = {"inner": rpm / 60, "ball": rates["cage"]}.get(fault, 0)
-    forces = load(2 * np.pi * times * travel, load_zone=load_zone)
+    forces = ball_load(2 * np.pi * times * travel, load_zone=load_zone)
     if fault == "ball":
         forces[1::2] *= INNER_PATH
     settings = {"rpm": rpm, "fault": fault, "slip": slip, "jitter": jitter, "load_zone": load_zone, "seed": seed}
     return DataArray(forces, {"time": time_axis(times)}, "time", "force", settings)
 
 
-def load(angle: ArrayLike, *, load_zone: float = 1) -> np.ndarray:
+def ball_load(angle: ArrayLike, *, load_zone: float = 1) -> np.ndarray:
     """The load on a ball at `angle` radians from where the load presses, over the largest: Stribeck's distribution.
 
     Examples
     --------
-    >>> bl.simulate.load(np.radians([0, 60, 180]), load_zone=0.5).round(2).tolist()
+    >>> bl.simulate.ball_load(np.radians([0, 60, 180]), load_zone=0.5).round(2).tolist()
     [1.0, 0.35, 0.0]
     """
     check_positive("load_zone", load_zone)
     return (1 - (1 - np.cos(angle)) / (2 * load_zone)).clip(min=0) ** 1.5
 
 
-def slipping_frequencies(bearing: Bearing, *, rpm: float, slip: float) -> dict[str, float]:
+def slipping_frequencies(bearing: Bearing | str, *, rpm: float, slip: float) -> dict[str, float]:
     """Strikes per second when the cage lags: it passes the outer race less often, and the shaft overtakes it more.
 
     Examples
@@ -189,10 +196,8 @@ def slipping_frequencies(bearing: Bearing, *, rpm: float, slip: float) -> dict[s
     >>> rates["outer"], rates["inner"]
     (27.0, 53.0)
     """
-    if not isinstance(bearing, Bearing):
-        raise ValueError(f"bearing must be a bl.Bearing, such as bl.Bearing.named('6205'), not {bearing!r}.")
-    _check_range("slip", slip, 0, 0.5)
-    rolling = bearing.frequencies(rpm)
+    check_range("slip", slip, 0, 0.5)
+    rolling = as_bearing(bearing).frequencies(rpm)
     rates = {fault: rate * (1 - slip) for fault, rate in rolling.items()}
     rates["inner"] = rolling["inner"] + slip * rolling["outer"]
     return rates
@@ -200,7 +205,7 @@ def slipping_frequencies(bearing: Bearing, *, rpm: float, slip: float) -> dict[s
 
 def _strike_times(rate: float, first: float, duration: float, jitter: float, rng: Generator) -> np.ndarray:
     """An element that slips does not catch up again, so the errors add up and smear the high harmonics."""
-    _check_range("jitter", jitter, 0, 0.25)
+    check_range("jitter", jitter, 0, 0.25)
     periods = rng.normal(1, jitter, int(1.5 * rate * duration) + 10).clip(min=0)
     times = first + np.append(0, periods.cumsum()) / rate
     return times[times < duration]
@@ -243,7 +248,7 @@ def _harmonics(name: str, rate: float, amplitudes: Numbers, fs: float, size: int
     angle = 2 * np.pi * rate / fs * np.arange(size)
     total = np.zeros(size)
     for order, amplitude in enumerate(np.ravel(amplitudes).tolist(), start=1):
-        _check_range(f"Each amplitude in {name}", amplitude, 0, 1e100)
+        check_range(f"Each amplitude in {name}", amplitude, 0, 1e100)
         if order * rate < fs / 2:  # a recorder's anti-aliasing filter removes the rest
             total += amplitude * np.sin(order * angle + rng.uniform(0, 2 * np.pi))
     return total
@@ -252,7 +257,7 @@ def _harmonics(name: str, rate: float, amplitudes: Numbers, fs: float, size: int
 def _noise(signal_rms: float, snr: float | None, size: int, rng: Generator) -> np.ndarray:
     if snr is None or snr == np.inf:
         return np.zeros(size)
-    _check_range("snr (in dB)", snr, -300, 300)
+    check_range("snr (in dB)", snr, -300, 300)
     noise = rng.standard_normal(size)
     return signal_rms * 10 ** (-snr / 20) / _rms(noise) * noise
 
@@ -271,8 +276,7 @@ def _fault_levels(faults: str | Sequence[str] | Mapping[str, float] | None) -> d
         faults = [] if faults in (None, "none") else [str(faults)]
     levels = dict(faults) if isinstance(faults, Mapping) else dict.fromkeys(faults, 1.0)
     for fault, level in levels.items():
-        if fault not in FAULTS:
-            raise ValueError(f"There is no fault {fault!r}. Use any of {', '.join(FAULTS)}, or 'none'.")
+        check_choice("Each of faults", fault, FAULTS)
         check_positive(f"The RMS of the {fault} fault", level)
     return levels
 
@@ -290,8 +294,3 @@ def _check_frequency(name: str, frequency: float, fs: float) -> None:
     check_positive(name, frequency)
     if frequency >= fs / 2:
         raise ValueError(f"{name} is {frequency:g} Hz, not below half the sampling rate ({fs / 2:g} Hz). Raise fs.")
-
-
-def _check_range(name: str, value: float, least: float, most: float) -> None:
-    if not isinstance(value, Real) or not least <= value <= most:
-        raise ValueError(f"{name} must be a number from {least:g} to {most:g}, not {value!r}.")

@@ -122,9 +122,9 @@ def test_results_survive_netcdf(tmp_path):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"faults": "roller"}, "no fault 'roller'"),
+        ({"faults": "roller"}, "not 'roller'"),
         ({"faults": {"outer": -1}}, "above zero"),
-        ({"bearing": "6205"}, "Bearing.named"),
+        ({"bearing": 6205}, "bl.Bearing or a name"),
         ({"resonance": 6000}, "half the sampling rate"),
         ({"resonance": []}, "resonance must be"),
         ({"resonance": {"inner": 3000}}, "resonance of the outer"),
@@ -155,12 +155,12 @@ def test_the_strikes_are_those_that_ring_in_the_recording(fault):
 def test_the_load_sums_to_stribecks_constant():
     """With no clearance, the most loaded of n balls carries 4.37 / n of the radial load."""
     angle = np.linspace(0, 2 * np.pi, 1000, endpoint=False)
-    assert 1 / np.mean(bl.simulate.load(angle, load_zone=0.5) * np.cos(angle)) == pytest.approx(4.37, abs=0.005)
+    assert 1 / np.mean(bl.simulate.ball_load(angle, load_zone=0.5) * np.cos(angle)) == pytest.approx(4.37, abs=0.005)
 
 
 @pytest.mark.parametrize(
     ("settings", "message"),
-    [({"fault": "none"}, "no fault"), ({"duration": 1e9}, "shorter"), ({"load_zone": 0}, "load_zone")],
+    [({"fault": "none"}, "fault must be one of"), ({"duration": 1e9}, "shorter"), ({"load_zone": 0}, "load_zone")],
 )
 def test_bad_strikes_are_refused(settings, message):
     with pytest.raises(ValueError, match=message):

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from xarray import DataArray, Dataset
+from xarray import DataArray, Dataset, Variable
 
-from bearinglab.signals import check_count, checked, made_from, one_channel
+from bearinglab.classic.autoregression import information_criteria
+from bearinglab.signals import check_count, checked, one_channel, scored, standardised
 
 Order = tuple[int, int, int]
 ORDERS = ((10, 0, 0), (30, 0, 0), (10, 0, 10), (30, 0, 10), (10, 1, 10), (30, 1, 0))
@@ -40,14 +41,12 @@ def compare_models(x: DataArray, *, orders: Sequence[Order] = ORDERS) -> Dataset
         for name, lags in {"p": p, "q": q}.items():
             check_count(name, lags, least=0, most=MAX_TERMS)
         check_count("p + q", p + q, most=x.size // 20, limit=f"{x.size:,} samples can determine")
-    unit = (x.values - x.values.mean()) / x.values.std()
+    unit = standardised(x.values)
     count = len(unit) - max(map(sum, orders))
     unexplained = np.array([np.mean(_errors(unit, *order)[-count:] ** 2) for order in orders]) / unit[-count:].var()
-    misfit, terms = count * np.log(unexplained), np.array([p + q for p, _, q in orders])
-    found = {"aic": misfit + 2 * terms, "bic": misfit + np.log(count) * terms, "unexplained": unexplained}
-    attrs = made_from(x, units=None, long_name=None)
-    names = [_name(*order) for order in orders]
-    return Dataset({name: ("model", values, attrs) for name, values in found.items()}, {"model": names}, attrs)
+    scores = information_criteria(unexplained, np.array([p + q for p, _, q in orders]), count)
+    scores["unexplained"] = unexplained, "share unexplained"
+    return scored(x, scores, {"model": Variable("model", [_name(*order) for order in orders])})
 
 
 def _errors(unit: np.ndarray, p: int, d: int, q: int) -> np.ndarray:

@@ -3,14 +3,21 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft, linalg
-from xarray import DataArray, Dataset
+from xarray import DataArray, Dataset, Variable
 
-from bearinglab.signals import check_count, checked, made_from, timeless_coords
+from bearinglab.signals import (
+    check_choice,
+    check_count,
+    check_result,
+    checked,
+    made_from,
+    scored,
+    standardised,
+)
 
 MAX_ORDER = 2000
 USUAL_ORDER = 100  # the highest that is tried when none is given
 RIDGE = 1e-11  # of the signal's power: pure tones are predicted exactly, which would leave nothing to solve
-CRITERIA = ("aic", "bic")
 
 
 def ar_criteria(x: DataArray, *, max_order: int | None = None) -> Dataset:
@@ -28,13 +35,9 @@ def ar_criteria(x: DataArray, *, max_order: int | None = None) -> Dataset:
     """
     x, _ = checked(x)
     max_order = _checked_order("max_order", max_order, x.sizes["time"])
-    scores = np.apply_along_axis(_criteria, -1, x.values, max_order)
-    attrs = made_from(x, max_order=max_order, units=None, long_name=None)
-    variables = {
-        name: ((*x.dims[:-1], "order"), scores[..., row, :], attrs | {"long_name": name.upper()})
-        for row, name in enumerate(CRITERIA)
-    }
-    return Dataset(variables, {**timeless_coords(x), "order": np.arange(max_order + 1)}, attrs)
+    unexplained, orders = np.apply_along_axis(_unexplained, -1, x.values, max_order), np.arange(max_order + 1)
+    scores = information_criteria(unexplained, orders, x.sizes["time"] - max_order)
+    return scored(x, scores, {"order": Variable("order", orders)}, max_order=max_order)
 
 
 def ar_model(x: DataArray, *, order: int | None = None, criterion: str = "bic") -> Dataset:
@@ -50,8 +53,7 @@ def ar_model(x: DataArray, *, order: int | None = None, criterion: str = "bic") 
     [0.9, -0.5]
     """
     x, fs = checked(x)
-    if criterion not in CRITERIA:
-        raise ValueError(f"criterion must be 'aic' or 'bic', not {criterion!r}.")
+    check_choice("criterion", criterion, ("aic", "bic"))
     if order is None:
         orders = ar_criteria(x)[criterion].values.argmin(axis=-1)
     else:
@@ -59,9 +61,10 @@ def ar_model(x: DataArray, *, order: int | None = None, criterion: str = "bic") 
     coefficients = np.zeros((*x.shape[:-1], orders.max()))
     for row in np.ndindex(x.shape[:-1]):
         coefficients[row][: orders[row]] = _coefficients(x.values[row], orders[row])
-    attrs = made_from(x, fs=fs, criterion=criterion if order is None else None, units=None, long_name=None)
-    variables = {"coefficients": ((*x.dims[:-1], "lag"), coefficients, attrs), "order": (x.dims[:-1], orders)}
-    return Dataset(variables, {**timeless_coords(x), "lag": np.arange(1, orders.max() + 1)}, attrs)
+    chosen_by = criterion if order is None else None
+    lags = {"lag": Variable("lag", np.arange(1, orders.max() + 1))}
+    model = scored(x, {"coefficients": (coefficients, "coefficient")}, lags, fs=fs, criterion=chosen_by)
+    return model.assign(order=(x.dims[:-1], orders))
 
 
 def prewhiten(
@@ -94,6 +97,12 @@ def prewhiten(
     return x[..., order:].copy(deep=False, data=residual).assign_attrs(attrs)
 
 
+def information_criteria(unexplained: np.ndarray, terms: np.ndarray, count: int) -> dict[str, tuple[np.ndarray, str]]:
+    """AIC and BIC of models with so many `terms`, which leave a share of `count` samples' power `unexplained`."""
+    misfit = count * np.log(unexplained)
+    return {"aic": (misfit + 2 * terms, "AIC"), "bic": (misfit + np.log(count) * terms, "BIC")}
+
+
 def _lagged_products(samples: np.ndarray, lags: int) -> np.ndarray:
     """The sum of `samples[n] * samples[n + lag]`, for every lag from 0 to `lags`."""
     if lags <= 200:  # a few dot products are quicker than an FFT
@@ -102,12 +111,11 @@ def _lagged_products(samples: np.ndarray, lags: int) -> np.ndarray:
     return fft.irfft(np.abs(fft.rfft(samples, n_fft)) ** 2, n_fft)[: lags + 1]
 
 
-def _criteria(samples: np.ndarray, max_order: int) -> np.ndarray:
+def _unexplained(samples: np.ndarray, max_order: int) -> np.ndarray:
+    """The share of the power that each order, from 0, fails to predict."""
     # The last row of the triangle holds what each further lag explains, and then what none of them does.
-    unexplained = np.cumsum(_triangle(samples, max_order)[-1, :0:-1] ** 2)[::-1]
-    count, orders = len(samples) - max_order, np.arange(max_order + 1)
-    misfit = count * np.log(unexplained / unexplained[0])
-    return np.array([misfit + 2 * orders, misfit + np.log(count) * orders])
+    left = np.cumsum(_triangle(samples, max_order)[-1, :0:-1] ** 2)[::-1]
+    return left / left[0]
 
 
 def _coefficients(samples: np.ndarray, order: int) -> np.ndarray:
@@ -120,7 +128,7 @@ def _triangle(samples: np.ndarray, order: int) -> np.ndarray:
 
     Cholesky's recursion takes in one lag after another, so it solves every lower order on its way.
     """
-    unit = (samples - samples.mean()) / samples.std()
+    unit = standardised(samples)
     # Summed over a signal padded with zeros, a product depends only on the distance between its two lags.
     # The frames that reach into the padding are then taken out again.
     products = np.empty((order + 2, order + 2))
@@ -144,8 +152,7 @@ def _checked_order(name: str, order: int | None, length: int) -> int:
 
 def _coefficients_for(x: DataArray, fs: float, model: Dataset) -> np.ndarray:
     """A row of the model's coefficients for each channel of `x`, matched by name."""
-    if not isinstance(model, Dataset) or "coefficients" not in model or "fs" not in model.attrs:
-        raise ValueError(f"model must come from bl.ar_model, but it is a {type(model).__name__} of something else.")
+    check_result(model, "bl.ar_model", "coefficients", "fs")
     check_same_rate(fs, model)
     coefficients = model["coefficients"].transpose(..., "lag")
     for dim in coefficients.dims[:-1]:

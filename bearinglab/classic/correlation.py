@@ -2,9 +2,9 @@
 
 import numpy as np
 from scipy import special
-from xarray import DataArray, Dataset
+from xarray import DataArray, Dataset, Variable
 
-from bearinglab.signals import check_count, checked, made_from, timeless_coords
+from bearinglab.signals import check_count, checked, scored, standardised
 
 MAX_LAGS = 2000
 BAND_95 = 1.959964  # standard deviations that hold 95% of a Gaussian
@@ -34,10 +34,7 @@ def correlogram(x: DataArray, *, lags: int | None = None) -> Dataset:
         "acf_bound": (BAND_95 * np.sqrt((2 * shorter_lags - 1).clip(min=0) / length), "95% bound"),
         "pacf_bound": (BAND_95 * (shorter_lags > 0) / np.sqrt(length), "95% bound"),
     }
-    attrs = made_from(x, lags=lags, units=None, long_name=None)
-    dims = (*x.dims[:-1], "lag")
-    variables = {name: (dims, values, attrs | {"long_name": text}) for name, (values, text) in found.items()}
-    return Dataset(variables, {**timeless_coords(x), "lag": ("lag", np.arange(lags + 1), {"units": "samples"})}, attrs)
+    return scored(x, found, {"lag": Variable("lag", np.arange(lags + 1), {"units": "samples"})}, lags=lags)
 
 
 def whiteness(x: DataArray, *, lags: int | None = None, order: int | None = None) -> Dataset:
@@ -61,15 +58,15 @@ def whiteness(x: DataArray, *, lags: int | None = None, order: int | None = None
         raise ValueError(f"A fit of order {order} whitens that many lags by itself. Test more than lags={lags}.")
     acf = np.apply_along_axis(_autocorrelation, -1, x.values, lags)[..., 1:]
     statistic = length * (length + 2) * (acf**2 / (length - np.arange(1, lags + 1))).sum(axis=-1)
-    attrs = made_from(x, lags=lags, order=order, units=None, long_name=None)
-    found = {"statistic": statistic, "p_value": special.chdtrc(lags - order, statistic)}
-    return Dataset({name: (x.dims[:-1], values, attrs) for name, values in found.items()}, timeless_coords(x), attrs)
+    p_value = special.chdtrc(lags - order, statistic)
+    return scored(x, {"statistic": (statistic, "statistic"), "p_value": (p_value, "p")}, {}, lags=lags, order=order)
 
 
 def _autocorrelation(samples: np.ndarray, lags: int) -> np.ndarray:
-    from statsmodels.tsa.stattools import acf  # slow to import
+    from statsmodels.tsa.stattools import acovf  # slow to import
 
-    return acf(samples / samples.std(), nlags=lags, fft=True)
+    # Unlike `acf`, this computes only the lags asked for: quicker than its FFT, and in a tenth of the memory.
+    return acovf(standardised(samples), demean=False, fft=False, nlag=lags)
 
 
 def _partial(acf: np.ndarray) -> np.ndarray:

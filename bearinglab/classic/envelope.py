@@ -7,7 +7,7 @@ from scipy import fft
 from xarray import DataArray
 
 from bearinglab.classic.spectra import spectrum
-from bearinglab.signals import Band, check_band, checked, made_from
+from bearinglab.signals import Band, check_band, checked, made_from, raised
 
 EDGE = 0.1  # an edge of the filter is this share of the band's width, or of its own frequency if that is less
 
@@ -43,14 +43,11 @@ def envelope(x: DataArray, *, band: Band | None = None, squared: bool = False) -
     """
     x, fs = checked(x)
     edges = (0, fs / 2) if band is None else check_band(band, fs)
-    size = _filtered(x.values, fs, edges, _analytic_size)
-    units = x.attrs.get("units")
-    if squared:
-        size, units = size**2, units and (f"{units}²" if units.isalpha() else f"({units})²")
+    size = _filtered(x.values, fs, edges, lambda lines, n_fft: np.abs(analytic(lines, n_fft)))
     settings = {} if band is None else {"band": edges}
-    result = x.copy(deep=False, data=size).rename("envelope")
-    result.attrs = made_from(x, long_name="envelope", units=units, squared=squared, **settings)
-    return result
+    swell = x.copy(deep=False, data=size).rename("envelope")
+    swell.attrs = made_from(x, long_name="envelope", squared=squared, **settings)
+    return raised(swell.copy(deep=False, data=np.square(size, out=size)), 2) if squared else swell
 
 
 def envelope_spectrum(
@@ -73,6 +70,12 @@ def envelope_spectrum(
     100.0
     """
     return spectrum(envelope(x, band=band, squared=squared), window=window, overlap=overlap, pad=pad)
+
+
+def analytic(lines: np.ndarray, n_fft: int) -> np.ndarray:
+    """The analytic signal, from a real FFT's `lines`: it has no negative frequencies, and twice the positive."""
+    lines[1 : (n_fft + 1) // 2] *= 2
+    return fft.ifft(lines, n_fft)
 
 
 def edge_gain(inside: np.ndarray, width: float) -> np.ndarray:
@@ -107,9 +110,3 @@ def _filtered(
         extended = np.pad(samples[row] - samples[row].mean(), (margin, n_fft - length - margin), mode="reflect")
         result[row] = invert(gain * fft.rfft(extended), n_fft)[margin : margin + length]
     return result
-
-
-def _analytic_size(lines: np.ndarray, n_fft: int) -> np.ndarray:
-    """The analytic signal has the positive frequencies doubled and the negative ones left out."""
-    lines[1 : (n_fft + 1) // 2] *= 2
-    return np.abs(fft.ifft(lines, n_fft))

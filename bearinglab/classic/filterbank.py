@@ -11,7 +11,7 @@ from scipy import fft
 from xarray import DataArray, Variable
 
 from bearinglab.classic.envelope import edge_gain
-from bearinglab.signals import Band, check_count, one_channel
+from bearinglab.signals import Band, check_count, one_channel, standardised
 
 MAX_LEVELS = 12
 FEWEST_SAMPLES = 32  # in the envelope of the narrowest cell; fewer say nothing about its shape
@@ -106,7 +106,7 @@ def best_band(score: DataArray) -> Band:
 
 def _faded(samples: np.ndarray) -> np.ndarray:
     """The samples at unit power, faded in and out."""
-    unit = ((samples - samples.mean()) / samples.std()).astype(np.float32)
+    unit = standardised(samples).astype(np.float32)
     fade = edge_gain(np.linspace(-0.5, 0.5, 1 + int(FADE * len(unit))), 1)
     unit[: len(fade)] *= fade
     unit[-len(fade) :] *= fade[::-1]

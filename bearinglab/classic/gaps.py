@@ -21,7 +21,7 @@ def mend_gaps(x: DataArray, *, max_gap: int = 10) -> DataArray:
     [0.0, 1.0, 2.0, 1.0]
     """
     check_count("max_gap", max_gap, least=0)
-    x, _ = checked(x, gaps=True)
+    x, _ = checked(x, gaps=True, dead=True)
     length = x.sizes["time"]
     values = x.values.reshape(-1, length).copy()
     missing = np.isnan(values)

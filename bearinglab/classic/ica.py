@@ -6,7 +6,7 @@ import numpy as np
 from xarray import DataArray, Dataset
 
 from bearinglab.classic.modes import emd
-from bearinglab.signals import check_count, checked, made_from, one_channel
+from bearinglab.signals import check_count, checked, made_from, one_channel, standardised
 
 ITERATIONS = 200
 MAX_VALUES = 25_000_000  # views times samples; scikit-learn holds several copies
@@ -73,7 +73,7 @@ def _unmix(views: np.ndarray, n_sources: int, seed: int) -> tuple[np.ndarray, bo
     from sklearn.decomposition import FastICA  # slow to import
     from sklearn.exceptions import ConvergenceWarning
 
-    views = (views - views.mean(axis=1, keepdims=True)) / views.std(axis=1, keepdims=True)
+    views = standardised(views)
     distinct = int(np.linalg.matrix_rank(views @ views.T, rtol=1e-12))
     check_count("n_sources", n_sources, most=distinct, limit="the number of different views")
     ica = FastICA(n_sources, max_iter=ITERATIONS, random_state=seed)

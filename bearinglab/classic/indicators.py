@@ -3,7 +3,7 @@
 import numpy as np
 from xarray import DataArray
 
-from bearinglab.signals import checked, made_from, timeless_coords
+from bearinglab.signals import checked, made_from, timeless_coords, unitless
 
 
 def rms(x: DataArray) -> DataArray:
@@ -15,7 +15,7 @@ def rms(x: DataArray) -> DataArray:
     3.0
     """
     x, _ = checked(x)
-    return _indicator(x, np.sqrt(_mean_square(x.values)), "RMS", x.attrs.get("units"))
+    return _indicator(x, np.sqrt(_mean_square(x.values)), "RMS")
 
 
 def kurtosis(x: DataArray) -> DataArray:
@@ -28,7 +28,7 @@ def kurtosis(x: DataArray) -> DataArray:
     """
     x, _ = checked(x)
     power = (x.values - x.values.mean(axis=-1, keepdims=True)) ** 2
-    return _indicator(x, _mean_square(power) / power.mean(axis=-1) ** 2, "kurtosis")
+    return _indicator(unitless(x), _mean_square(power) / power.mean(axis=-1) ** 2, "kurtosis")
 
 
 def crest_factor(x: DataArray) -> DataArray:
@@ -40,13 +40,13 @@ def crest_factor(x: DataArray) -> DataArray:
     2.0
     """
     x, _ = checked(x)
-    return _indicator(x, np.abs(x.values).max(axis=-1) / np.sqrt(_mean_square(x.values)), "crest factor")
+    return _indicator(unitless(x), np.abs(x.values).max(axis=-1) / np.sqrt(_mean_square(x.values)), "crest factor")
 
 
 def _mean_square(values: np.ndarray) -> np.ndarray:
     return np.vecdot(values, values) / values.shape[-1]
 
 
-def _indicator(x: DataArray, values: np.ndarray, long_name: str, units: str | None = None) -> DataArray:
-    attrs = made_from(x, long_name=long_name, units=units)
+def _indicator(x: DataArray, values: np.ndarray, long_name: str) -> DataArray:
+    attrs = made_from(x, long_name=long_name)
     return DataArray(values, timeless_coords(x), x.dims[:-1], long_name.lower().replace(" ", "_"), attrs)

@@ -10,9 +10,7 @@ from scipy import fft
 from xarray import DataArray, Dataset
 
 from bearinglab.classic.filterbank import cell_coords, checked_levels, packet_envelopes, squared_envelopes, tree
-from bearinglab.signals import checked, made_from, timeless_coords
-
-NAMES = {"se": "SE negentropy", "ses": "SES negentropy", "mean": "mean negentropy"}
+from bearinglab.signals import check_choice, checked, scored
 
 
 def infogram(x: DataArray, *, levels: int | None = None, bank: str = "tree", wavelet: str = "db10") -> Dataset:
@@ -31,21 +29,16 @@ def infogram(x: DataArray, *, levels: int | None = None, bank: str = "tree", wav
     """
     x, fs = checked(x)
     levels = checked_levels(levels, x.sizes["time"], usual=4)
-    if bank not in ("tree", "packets"):
-        raise ValueError(f"bank must be 'tree' or 'packets', not {bank!r}.")
+    check_choice("bank", bank, ("tree", "packets"))
     packets = bank == "packets"
 
     def score(samples: np.ndarray) -> np.ndarray:
         return _scores(packet_envelopes(samples, levels, wavelet) if packets else squared_envelopes(samples, levels))
 
-    scores = np.apply_along_axis(score, -1, x.values)
-    attrs = made_from(x, levels=levels, bank=bank, wavelet=wavelet if packets else None, units=None, long_name=None)
-    variables = {
-        name: ((*x.dims[:-1], "cell"), scores[..., row, :], attrs | {"long_name": long_name})
-        for row, (name, long_name) in enumerate(NAMES.items())
-    }
+    se, ses = np.moveaxis(np.apply_along_axis(score, -1, x.values), -2, 0)
+    scores = {"se": (se, "SE negentropy"), "ses": (ses, "SES negentropy"), "mean": ((se + ses) / 2, "mean negentropy")}
     rows = [2**level for level in range(levels + 1)] if packets else tree(levels)
-    return Dataset(variables, {**timeless_coords(x), **cell_coords(rows, fs)}, attrs)
+    return scored(x, scores, cell_coords(rows, fs), levels=levels, bank=bank, wavelet=wavelet if packets else None)
 
 
 def negentropy(power: np.ndarray) -> np.ndarray:
@@ -63,5 +56,4 @@ def _scores(rows: Iterable[np.ndarray]) -> np.ndarray:
         lines = fft.rfft(envelopes - 1, fft.next_fast_len(envelopes.shape[1], real=True))[:, 1:]
         se.append(negentropy(envelopes**2))
         ses.append(negentropy(np.abs(lines) ** 2))
-    both = np.array([np.concatenate(se), np.concatenate(ses)], dtype=float)
-    return np.vstack([both, both.mean(axis=0)])
+    return np.array([np.concatenate(se), np.concatenate(ses)], dtype=float)

@@ -4,7 +4,7 @@ import numpy as np
 from xarray import DataArray, Dataset
 
 from bearinglab.classic.filterbank import cell_coords, checked_levels, squared_envelopes, tree
-from bearinglab.signals import checked, made_from, timeless_coords
+from bearinglab.signals import checked, scored
 
 
 def kurtogram(x: DataArray, *, levels: int | None = None) -> Dataset:
@@ -25,9 +25,7 @@ def kurtogram(x: DataArray, *, levels: int | None = None) -> Dataset:
     x, fs = checked(x)
     levels = checked_levels(levels, x.sizes["time"], usual=4)
     kurtosis = np.apply_along_axis(_spectral_kurtosis, -1, x.values, levels)
-    attrs = made_from(x, levels=levels, units=None, long_name=None)
-    variable = ((*x.dims[:-1], "cell"), kurtosis, attrs | {"long_name": "spectral kurtosis"})
-    return Dataset({"kurtosis": variable}, {**timeless_coords(x), **cell_coords(tree(levels), fs)}, attrs)
+    return scored(x, {"kurtosis": (kurtosis, "spectral kurtosis")}, cell_coords(tree(levels), fs), levels=levels)
 
 
 def _spectral_kurtosis(samples: np.ndarray, levels: int) -> np.ndarray:

@@ -6,7 +6,17 @@ import numpy as np
 from scipy import fft
 from xarray import DataArray
 
-from bearinglab.signals import check_count, checked, freq_axis, made_from, sampling_rate, time_axis, timeless_coords
+from bearinglab.classic.envelope import analytic
+from bearinglab.signals import (
+    check_count,
+    checked,
+    freq_axis,
+    made_from,
+    sampling_rate,
+    standardised,
+    time_axis,
+    timeless_coords,
+)
 
 MAX_SAMPLES = 4_000_000  # over all channels; every mode is as large as the signal
 MAX_MODES = 24
@@ -61,12 +71,12 @@ def hilbert_spectrum(x: DataArray, *, n_modes: int = 4, bins: int = 128, columns
     columns = min(columns, length - 1)
     column = np.arange(length - 1) * columns // (length - 1)
     amplitude = np.zeros((*modes.shape[1:-1], bins, columns))
+    n_fft = fft.next_fast_len(length, real=True)
     for row in np.ndindex(modes.shape[:-1]):
-        n_fft = fft.next_fast_len(length, real=True)
-        analytic = 2 * fft.ifft(fft.rfft(modes.values[row], n_fft), n_fft)[:length]
-        turn = np.angle(analytic[1:] * analytic[:-1].conj())  # radians from one sample to the next
+        swing = analytic(fft.rfft(modes.values[row], n_fft), n_fft)[:length]
+        turn = np.angle(swing[1:] * swing[:-1].conj())  # radians from one sample to the next
         place = np.minimum((turn / np.pi * bins).astype(int), bins - 1), column
-        np.add.at(amplitude[row[1:]], tuple(index[turn >= 0] for index in place), np.abs(analytic[1:])[turn >= 0])
+        np.add.at(amplitude[row[1:]], tuple(index[turn >= 0] for index in place), np.abs(swing[1:])[turn >= 0])
     times = modes["time"].values[0] + (np.arange(columns) + 0.5) * (length - 1) / columns / fs
     freq = freq_axis((np.arange(bins) + 0.5) * fs / 2 / bins)
     coords = {**timeless_coords(modes.isel(mode=0, drop=True)), "freq": freq, "time": time_axis(times)}
@@ -78,7 +88,6 @@ def _sift(samples: np.ndarray, n_modes: int, sifts: int) -> np.ndarray:
     with warnings.catch_warnings(action="ignore", category=SyntaxWarning):  # about its docstrings, from Python 3.12
         from PyEMD import EMD  # slow to import
 
-    scale = samples.std()  # PyEMD's thresholds are absolute, so it is given a signal without a unit
     sifter = EMD(FIXE=sifts)
-    sifter.emd((samples - samples.mean()) / scale, max_imf=n_modes)
-    return scale * sifter.get_imfs_and_residue()[0]
+    sifter.emd(standardised(samples), max_imf=n_modes)  # PyEMD's thresholds are absolute
+    return samples.std() * sifter.get_imfs_and_residue()[0]

@@ -12,15 +12,17 @@ from bearinglab.signals import (
     check_band,
     check_count,
     check_positive,
+    check_range,
     checked,
     coords_without,
     freq_axis,
     made_from,
     timeless_coords,
+    unitless,
 )
 
 MAX_PAD = 16
-BATCH = 2**18  # samples transformed at once, so that overlapping frames never fill the memory
+BLOCK = 2**18  # samples transformed at once, so that overlapping frames never fill the memory
 
 
 def spectrum(x: DataArray, *, window: int | None = None, overlap: float = 0.9, pad: int = 4) -> DataArray:
@@ -84,7 +86,7 @@ def line_ratio(
         raise ValueError("line_ratio scores a spectrum. Make one with bl.envelope_spectrum or bl.spectrum.")
     check_positive("frequency", frequency)
     check_positive("tolerance", tolerance)
-    amplitude = amplitude.transpose(..., "freq")
+    amplitude = unitless(amplitude).transpose(..., "freq")
     freq = amplitude["freq"].values
     if not freq[0] <= frequency <= freq[-1]:
         raise ValueError(f"frequency={frequency:g} Hz is outside the spectrum, {freq[0]:g} to {freq[-1]:g} Hz.")
@@ -98,7 +100,7 @@ def line_ratio(
     reach = max(tolerance * frequency, 0.501 * (freq[1] - freq[0]))  # a short record still has a nearest line
     ratio = between(frequency - reach, frequency + reach).max(-1) / between(*check_band(floor, np.inf)).mean(-1)
     settings = {"frequency": frequency, "tolerance": tolerance, "floor": floor}
-    attrs = made_from(amplitude, long_name="line ratio", units=None, **settings)
+    attrs = made_from(amplitude, long_name="line ratio", **settings)
     return DataArray(ratio, coords_without(amplitude, "freq"), amplitude.dims[:-1], "ratio", attrs)
 
 
@@ -109,8 +111,7 @@ class _Frames:
         check_count("pad", pad, most=MAX_PAD)
         if window is not None:
             check_count("window", window, least=4, most=length, limit="the signal's length")
-        if not 0 <= overlap <= 0.99:
-            raise ValueError(f"overlap is a share of the window, from 0 to 0.99, not {overlap!r}.")
+        check_range("overlap, a share of the window,", overlap, 0, 0.99)
         self.taper = np.ones(length) if window is None else np.hanning(window + 1)[:-1]
         size = len(self.taper)
         self.hop = max(1, round(size * (1 - overlap)))
@@ -121,7 +122,7 @@ class _Frames:
     def spectra(self, samples: np.ndarray) -> Iterator[np.ndarray]:
         """The frames' complex amplitudes, a batch at a time."""
         frames = sliding_window_view(samples, len(self.taper))[:: self.hop]
-        step, gain = max(1, BATCH // self.n_fft), 2 * self.taper / self.taper.sum()
+        step, gain = max(1, BLOCK // self.n_fft), 2 * self.taper / self.taper.sum()
         for start in range(0, len(frames), step):
             batch = frames[start : start + step]
             yield fft.rfft((batch - batch.mean(axis=1, keepdims=True)) * gain, self.n_fft)

@@ -203,4 +203,4 @@ def _report(life: Dataset, args: Namespace) -> str:
         names[place]: bl.diagnose(opened(paths[place], **_opening(args)), bearing=_bearing(args), rpm=args.rpm)
         for place in sorted(best.nlargest(MOST_PICTURES).index)
     }
-    return bl.plot.report(diagnoses, run=life if paths[1:] else None, as_life=args.trend)
+    return bl.plot.report(diagnoses, life=life if paths[1:] else None, onset=args.trend)

@@ -1,15 +1,11 @@
 """Comparing answers, which may be words, numbers, arrays, or tuples and dictionaries of those."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from bearinglab.bearing import FAULTS
-
 ROUNDING = 1e-7  # of an array's largest entry: what counts as zero beside it
-SYNONYMS = {"bpfo": "outer", "bpfi": "inner", "bsf": "ball", "roller": "ball", "ftf": "cage", "healthy": "none"}
 
 
 def is_blank(answer: Any) -> bool:
@@ -66,12 +62,3 @@ def brief(value: Any) -> str:
     if array is not None:
         return f"<array of shape {array.shape}>"
     return f"({', '.join(map(brief, value[:6]))})" if isinstance(value, tuple) else repr(value)[:60]
-
-
-def part_named(answer: Any) -> str:
-    """The one part of a bearing that the words name: "Outer race" and "BPFO" are "outer"."""
-    words = (word.removesuffix("s") for word in re.findall("[a-z]+", str(answer).lower()))
-    parts = {SYNONYMS.get(word, word) for word in words} & {*FAULTS, "none"}
-    if len(parts) != 1:
-        raise ValueError(f"Name one of {', '.join(FAULTS)} or none, in quotes.")
-    return parts.pop()

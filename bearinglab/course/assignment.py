@@ -115,7 +115,7 @@ def save_answer(student: str, *, fault: Any, frequency: Any = None, band: Any = 
     if is_blank(fault):
         print('Nothing is saved yet. Replace the ... after fault= with your answer in quotes, "none" included.')
         return
-    part = fault_in(str(fault))
+    part = fault_in(fault)
     rate = None if is_blank(frequency) else frequency_in(_typed(frequency))
     edges = None if is_blank(band) else band_in({"band": _typed(band)})
     low, high = edges or (None, None)

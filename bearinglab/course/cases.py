@@ -15,7 +15,7 @@ from bearinglab import simulate
 from bearinglab.bearing import CATALOGUE, FAULTS, Bearing
 from bearinglab.course.students import identity
 from bearinglab.diagnosis.evidence import MAINS
-from bearinglab.signals import Band, signal
+from bearinglab.signals import Band, check_choice, signal
 
 ANSWERS = (*FAULTS, "none")
 FS, DURATION = 20_480, 3
@@ -109,8 +109,7 @@ def case(student: str, *, secret: str, difficulty: str = "medium") -> Case:
     >>> mine.fault in ("outer", "inner", "ball", "cage", "none"), list(mine.recording().attrs)
     (True, ['units', 'source', 'bearing', 'rpm'])
     """
-    if difficulty not in DIFFICULTIES:
-        raise ValueError(f"There is no difficulty {difficulty!r}. Use one of {', '.join(DIFFICULTIES)}.")
+    check_choice("difficulty", difficulty, DIFFICULTIES)
     if not isinstance(student, str) or not identity(student):
         raise ValueError(f"A student's id is text, such as '0042', not {student!r}.")
     if not isinstance(secret, str) or not secret.strip():

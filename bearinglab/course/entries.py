@@ -2,23 +2,23 @@
 
 import re
 
-from bearinglab.course.answers import SYNONYMS
 from bearinglab.course.cases import ANSWERS, FS
 from bearinglab.course.students import identity
 from bearinglab.course.tables import quoted
 from bearinglab.signals import Band
 
-WORDS = SYNONYMS | {name: name for name in ANSWERS} | {"2xbsf": "ball", "element": "ball", "retainer": "cage"}
-WORDS |= dict.fromkeys(("no", "normal", "ok", "good", "sound"), "none")
+WORDS = {name: name for name in ANSWERS} | {"bpfo": "outer", "bpfi": "inner", "ftf": "cage", "retainer": "cage"}
+WORDS |= dict.fromkeys(("bsf", "2xbsf", "roller", "element"), "ball")
+WORDS |= dict.fromkeys(("no", "healthy", "normal", "ok", "good", "sound"), "none")
 FILLER = re.compile(
-    r"\b(ball\W*pass|an?|the|on|in|of|rolling|spin|frequency)\b"
+    r"\b(ball\W*pass|an?|one|the|on|in|of|rolling|spin|frequency)\b"
     r"|(bearing|raceway|race|ring|fault|defect|flaw|damage)(s|d|y)?\b"
 )
 NOTHING = re.compile(r"|[-–—.]+|n/?a|none|nan|0([.,]0+)?( k?hz)?", re.IGNORECASE)
 NUMBER = r"(\d{1,2}[ ',.]\d{3}[.,]\d+|\d{1,2}[ ']\d{3}|\d+(?:[.,]\d+)?(?:e[-+]?\d\d?)?) ?(k?hz)?"
 
 
-def fault_in(text: str) -> str:
+def fault_in(answer: object) -> str:
     """The fault that the words name. Marks hang on it, so a word that we do not know, such as "not", is refused.
 
     Examples
@@ -27,7 +27,7 @@ def fault_in(text: str) -> str:
     >>> [fault_in(text) for text in ("Outer race", "BPFI", "rolling-element defect", "No fault")]
     ['outer', 'inner', 'ball', 'none']
     """
-    text = {"OR": "outer", "IR": "inner"}.get(text, text)
+    text = {"OR": "outer", "IR": "inner"}.get(str(answer), str(answer))
     words = re.findall(r"[^\W_]+", FILLER.sub(" ", identity(text[:200]).replace("_", " ")))
     faults = {WORDS.get(word.removesuffix("s"), "") for word in words}
     if len(faults) != 1 or "" in faults or len(text) > 200:

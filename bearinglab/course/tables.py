@@ -58,8 +58,8 @@ def read_class(path: Path, *needed: str) -> dict[str, dict[str, str]]:
             faults.append(f"Row {row.number} ({quoted(student)}) {SPILT}")
         elif not identity(student):
             faults.append(f"Row {row.number} has no student. Fill it in or delete it.")
-        elif re.fullmatch(r"(grand )?totals?:?", identity(student)):
-            faults.append(f"Row {row.number} ({quoted(student)}) is a sum, not a student. Delete it.")
+        elif re.fullmatch(r"(grand )?totals?:?|```", identity(student)):
+            faults.append(f"Row {row.number} ({quoted(student)}) is a sum or a fence, not a student. Delete it.")
         elif re.fullmatch(r"\d[.,]\d+E\+\d+", student):
             faults.append(f"A spreadsheet has rounded the id {student} in row {row.number}. Format the ids as text.")
         else:

@@ -36,17 +36,26 @@ def silent(values: np.ndarray, name: str) -> str:
     if np.unique(values[:1000]).size > FEWEST_LEVELS or (levels := np.unique(values).size) > FEWEST_LEVELS:
         return ""
     return (
-        f"{name} is nearly silent: it uses only {levels} quantisation levels. "
+        f"{name} is nearly silent: it uses only {levels} quantisation level{'s' * (levels > 1)}. "
         "Check that the machine runs and the sensor is connected, and record with more gain."
     )
 
 
 def clipped(values: np.ndarray, name: str) -> str:
     """Samples pile up at the end of the recorder's range, where strikes would have stood out."""
-    count = sum(np.count_nonzero(values == end) for end in (values.min(), values.max()))
-    if count < max(10, values.size / 10_000):
-        return ""
-    return f"{name} is clipped: {count:,} samples lie at the ends of its range. Record with less gain."
+    count = clipped_samples(values)
+    return f"{name} is clipped: {count:,} samples lie at the ends of its range. Record with less gain." if count else ""
+
+
+def clipped_samples(values: np.ndarray) -> int:
+    """How many samples are piled up at the highest or the lowest value: far more than at the next. A few count as 0."""
+    count = 0
+    for side in (values, -values):
+        at_top = side == np.fmax.reduce(side)
+        below = side[~at_top]
+        if below.size and at_top.sum() > 3 + 2 * np.count_nonzero(below == np.fmax.reduce(below)):
+            count += int(at_top.sum())
+    return count if count >= max(10, values.size / 10_000) else 0
 
 
 def unclear(faults: dict[str, Finding], others: list[Finding]) -> str:

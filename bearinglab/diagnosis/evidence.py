@@ -177,9 +177,8 @@ def _lines_of(found: Finding, machine: Machine, top: float) -> np.ndarray:
     """Every frequency up to `top` at which a finding may have a line: its harmonics, and their sidebands."""
     rate = found.family.frequency / (2 if found.cause in ("ball", "mains") else 1)
     last = rate * HARMONICS[-1] if found.cause == "swell" else top
-    return np.arange(rate, last + rate / 2, rate)[:, None] + machine.spacing(
-        found.cause, found.family.frequency
-    ) * np.arange(-5, 6)
+    sidebands = machine.spacing(found.cause, found.family.frequency) * np.arange(-5, 6)
+    return np.arange(rate, last + rate / 2, rate)[:, None] + sidebands
 
 
 def _finding_for(fault: str, findings: list[Finding], left: Lines, machine: Machine) -> Finding:

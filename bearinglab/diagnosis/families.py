@@ -7,6 +7,7 @@ import numpy as np
 from bearinglab.diagnosis.envelopes import PAD, Envelopes
 
 HARMONICS = np.arange(1, 6)
+SIDEBANDS = np.array([-2, -1, 1, 2])  # those that are counted and marked, in spacings from their harmonic
 SPREADS = (0.0, 0.005, 0.015, 0.04)  # a line's width over its frequency: sharp, or smeared by slip and changing speed
 LEAST_HEIGHT = 3  # a few knocks make a spectrum ripple this far over its floor, however long the record is
 SHORTLIST = 60  # how many of the many sharp candidates are scored band by band

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from xarray import DataArray, Dataset
 
-from bearinglab.bearing import FAULTS, Bearing
+from bearinglab.bearing import FAULTS, Bearing, as_bearing
 from bearinglab.classic.indicators import crest_factor, kurtosis, rms
 from bearinglab.diagnosis import diagnose, explain
 from bearinglab.diagnosis.records import Record, Records, mending, numbered, opened, speeds
@@ -61,7 +61,7 @@ def trend(
     -------
     Over `record`: `verdict`, which may also be "unreadable", with its `reason` and `explanation`; `second`; `rms`,
     `kurtosis` and `crest_factor`, by channel; `score`, `expected` and `found`, by fault; and `spectrum`, a coarse
-    copy of the evidence over multiples of the shaft's speed. In `attrs`, `onset` is the record that confirms
+    copy of the evidence over `shaft_order`, the shaft's multiples. In `attrs`, `onset` is the record that confirms
     `onset_fault`, so that no later one has a say in it, and `first_sign` began that row. They are NaN if none does.
 
     Examples
@@ -74,7 +74,7 @@ def trend(
     ('outer', 3, 5)
     """
     check_count("confirm", confirm)
-    bearing = Bearing.named(bearing) if isinstance(bearing, str) else bearing
+    bearing = None if bearing is None else as_bearing(bearing)
     pairs, total = numbered(records)
     names: dict[Any, str] = {}
     assess = partial(_assess, bearing=bearing, channel=channel, **reading)
@@ -178,8 +178,8 @@ def _gathered(rows: list[dict[str, Any]], names: dict[Any, str]) -> Dataset:
     spectra = np.full((len(rows), max(len(row.get("spectrum", ())) for row in rows)), np.nan, np.float32)
     for spectrum, row in zip(spectra, rows, strict=True):
         spectrum[: len(row.get("spectrum", ()))] = row.get("spectrum", ())
-    life.coords["order"] = np.arange(spectra.shape[1]) / BINS_PER_ORDER
-    life["spectrum"] = ("record", "order"), spectra, life.attrs | {"long_name": "amplitude over floor"}
+    life.coords["shaft_order"] = np.arange(spectra.shape[1]) / BINS_PER_ORDER
+    life["spectrum"] = ("record", "shaft_order"), spectra, life.attrs | {"long_name": "amplitude over floor"}
     return life
 
 

@@ -14,7 +14,7 @@ from xarray import DataArray, Dataset
 
 from bearinglab.classic.gaps import mend_gaps
 from bearinglab.io.loading import is_recording, load
-from bearinglab.signals import check_positive, with_units
+from bearinglab.signals import check_choice, check_positive, with_units
 
 Record = DataArray | str | PathLike[str] | Callable[[], DataArray]
 Records = Iterable[Record] | Mapping[Any, Record] | str | PathLike[str]
@@ -118,8 +118,7 @@ def opened(record: Record, *, channel: Any = None, **reading: Any) -> DataArray:
     if not isinstance(x, DataArray):
         raise ValueError(f"This {type(x).__name__} is neither a path nor a signal. Use bl.signal(values, fs=...).")
     if channel is not None and "channel" in x.dims:
-        if channel not in (names := x["channel"].values.tolist()):
-            raise ValueError(f"There is no channel {channel!r}. Choose from {names}.")
+        check_choice("channel", channel, x["channel"].values.tolist())
         x = x.sel(channel=channel)
     return with_units(mend_gaps(x) if x.isnull().any() else x)
 

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from xarray import DataArray, Dataset
 
-from bearinglab.bearing import FAULTS, Bearing
+from bearinglab.bearing import FAULTS, Bearing, as_bearing
 from bearinglab.diagnosis import doubts
 from bearinglab.diagnosis.envelopes import envelopes
 from bearinglab.diagnosis.evidence import FAINT, NAMING, Finding, weigh
-from bearinglab.diagnosis.families import HARMONICS, THRESHOLD, Lines
+from bearinglab.diagnosis.families import HARMONICS, SIDEBANDS, THRESHOLD, Lines
 from bearinglab.diagnosis.machine import Machine, measured
 from bearinglab.signals import check_positive, checked, freq_axis, made_from
 
@@ -45,7 +45,7 @@ def diagnose(x: DataArray, *, bearing: Bearing | str | None = None, rpm: float |
     >>> d.verdict, round(60 * d.shaft), round(float(d.found.sel(fault="inner")))
     ('inner', 1800, 162)
     """
-    x, fs = checked(x)
+    x, fs = checked(x, dead=True)
     stated = machine = _stated(x, bearing, rpm)
     channels, duration = _channels(x), x.sizes["time"] / fs
     titles = {name: f"Channel {name}" if len(channels) > 1 else "The record" for name in channels}
@@ -100,10 +100,8 @@ def _stated(x: DataArray, bearing: Bearing | str | None, rpm: float | None) -> M
         raise ValueError("This signal does not know its bearing. Give bearing=, as a name or a bl.Bearing.")
     if rpm is None:
         raise ValueError("This signal does not know the shaft's speed. Give rpm=.")
-    if not isinstance(bearing, Bearing | str):
-        raise ValueError(f"bearing must be a bl.Bearing or a name, such as '6205', not {bearing!r}.")
     check_positive("rpm", rpm)
-    return Machine(Bearing.named(bearing) if isinstance(bearing, str) else bearing, float(rpm) / 60)
+    return Machine(as_bearing(bearing), float(rpm) / 60)
 
 
 def _channels(x: DataArray) -> dict[str, np.ndarray]:
@@ -130,17 +128,18 @@ def _evidence(found: Finding, lines: Lines, machine: Machine, channels: list[str
     family, spectra = found.family, lines.spectra
     seen = found.sign not in ("", "hidden")
     spacing = machine.spacing(found.cause, family.frequency) if seen and found.sign not in ("hump", "bursts") else 0.0
-    sidebands = family.frequency * HARMONICS[:, None] + spacing * np.array([-2, -1, 1, 2])
-    low, high = spectra.band[family.row]
+    harmonics, (low, high) = family.frequency * HARMONICS, spectra.band[family.row]
+
+    def standing(at: np.ndarray) -> int:
+        return int((lines.scores(at, family.spread, family.row) >= THRESHOLD).sum())
+
     return {
         "score": family.score,
         "strength": found.strength,
         "sign": found.sign,
         "found": family.frequency if seen else np.nan,
-        "harmonics": int((lines.scores(family.frequency * HARMONICS, family.spread, family.row) >= THRESHOLD).sum())
-        if seen
-        else 0,
-        "sidebands": int((lines.scores(sidebands, family.spread, family.row) >= THRESHOLD).sum()) if spacing else 0,
+        "harmonics": standing(harmonics) if seen else 0,
+        "sidebands": standing(harmonics[:, None] + spacing * SIDEBANDS) if spacing else 0,
         "channel": channels[spectra.channel[family.row]],
         "spacing": spacing,
         "low": low,

@@ -6,7 +6,7 @@ from xarray import DataArray, Dataset
 
 from bearinglab.dictionary import synthesis
 from bearinglab.dictionary.pursuit import omp
-from bearinglab.signals import check_count, checked, one_channel
+from bearinglab.signals import check_count, checked, one_channel, standardised
 
 MAX_FRAMES = 8192  # spread evenly over the signal: many times what a few dozen atoms need
 
@@ -31,7 +31,7 @@ def ksvd(
     atoms, _ = synthesis.random_atoms(n_atoms, atom_length, sparsity, seed)
     model = synthesis.new_model(x, atoms, np.ones(n_atoms), fs=fs, sparsity=sparsity, sweeps=sweeps, seed=seed)
     atoms = synthesis.atoms_for(x, fs, model)[0].copy()
-    frames = sliding_window_view(synthesis.standardised(x.values)[0], atom_length)
+    frames = sliding_window_view(standardised(x.values), atom_length)
     frames = frames[np.linspace(0, len(frames) - 1, min(len(frames), MAX_FRAMES)).astype(int)]
     errors = [_sweep(frames, atoms, sparsity) / np.linalg.norm(frames) for _ in range(sweeps)]
     model["atoms"].values = atoms

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import groupby
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,16 @@ from xarray import DataArray, Dataset
 from bearinglab.dictionary import synthesis
 from bearinglab.dictionary.observations import OBSERVATIONS
 from bearinglab.dictionary.unscented import Belief, Filter, Function
-from bearinglab.signals import check_count, checked, made_from, one_channel
+from bearinglab.signals import (
+    check_choice,
+    check_count,
+    check_range,
+    check_result,
+    checked,
+    made_from,
+    one_channel,
+    standardised,
+)
 
 PAPER: dict[str, Any] = {"n_atoms": 50, "atom_length": 20, "alpha": 1e-3, "beta": 2, "kappa": 0}
 PAPER |= {"observation": "kurtosis"}
@@ -81,9 +89,7 @@ def keep_learning(x: DataArray, model: Dataset, **settings: Any) -> Dataset:
     15
     """
     x, fs = checked(x)
-    synthesis.check_model(model)
-    if "covariance" not in model:
-        raise ValueError("Only a model from bl.ukf_dictionary can go on learning; this one has no filter.")
+    check_result(model, "bl.ukf_dictionary", "covariance", *FILTER_SETTINGS)
     if unknown := set(settings) - set(FILTER_SETTINGS):
         raise ValueError(f"{sorted(unknown)} cannot change in a trained model; {', '.join(FILTER_SETTINGS)} can.")
     return _train(x, fs, model, {name: model.attrs[name] for name in FILTER_SETTINGS} | settings)
@@ -129,7 +135,7 @@ def _train(x: DataArray, fs: float, model: Dataset, settings: dict[str, Any]) ->
 
 def _observers(samples: np.ndarray, atoms: np.ndarray, sparsity: int, name: str, steps: int) -> Iterator[Function]:
     """The observation of each step from 0. A stretch is coded once: with its codes frozen, only the weights act."""
-    stretches = np.array_split(synthesis.standardised(samples)[0], -(-len(samples) // STRETCH))
+    stretches = np.array_split(standardised(samples), -(-len(samples) // STRETCH))
     stretches = [stretch for stretch in stretches if np.ptp(stretch)] or stretches
     for index, turns in groupby(range(steps + 1), lambda step: step * len(stretches) // (steps + 1)):
         band = synthesis.filled_band(stretches[index])
@@ -158,9 +164,7 @@ def _extended(model: Dataset, history: dict[str, np.ndarray], covariance: np.nda
 def _check(length: int, settings: dict[str, Any]) -> None:
     if length < FEWEST_SAMPLES:
         raise ValueError(f"The signal has {length} samples; learning from it needs {FEWEST_SAMPLES}.")
-    if settings["observation"] not in tuple(OBSERVATIONS):
-        raise ValueError(f"observation must be 'negentropy' or 'kurtosis', not {settings['observation']!r}.")
+    check_choice("observation", settings["observation"], OBSERVATIONS)
     check_count("steps", settings["steps"], least=0, most=MAX_STEPS)
     for name, least in {"slope": -1e6, "process_noise": 0, "observation_noise": 1e-12}.items():
-        if not isinstance(settings[name], Real) or not least <= float(settings[name]) <= 1e6:
-            raise ValueError(f"{name} must be a number from {least:g} to a million, not {settings[name]!r}.")
+        check_range(name, settings[name], least, 1e6)

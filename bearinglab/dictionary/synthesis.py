@@ -11,7 +11,17 @@ from xarray import DataArray, Dataset
 from bearinglab.classic.autoregression import check_same_rate
 from bearinglab.classic.spectra import spectrum
 from bearinglab.dictionary.pursuit import check_sparsity, omp
-from bearinglab.signals import Band, check_count, checked, made_from, one_channel, signal
+from bearinglab.signals import (
+    Band,
+    check_count,
+    check_result,
+    checked,
+    made_from,
+    one_channel,
+    signal,
+    standardised,
+    unitless,
+)
 
 MAX_ATOMS = 200
 MAX_ATOM_LENGTH = 256
@@ -39,7 +49,7 @@ def reconstruct(x: DataArray, model: Dataset, *, step: int | None = None) -> Dat
     atoms, sparsity = atoms_for(x, fs, model)
     weights, rebuilt = weights_at(model, step), np.empty(x.shape)
     for row in np.ndindex(x.shape[:-1]):
-        unit, size = standardised(x.values[row])
+        unit, size = standardised(x.values[row]), x.values[row].std()
         whole = np.concatenate([weights @ chunk for chunk in _chunks(unit, atoms, sparsity)])
         rebuilt[row] = size * _within(whole, filled_band(unit))
     return x.copy(deep=False, data=rebuilt).assign_attrs(_stand_in(model))
@@ -60,7 +70,7 @@ def contributions(x: DataArray, model: Dataset) -> DataArray:
     most = MAX_CONTRIBUTIONS // len(atoms)
     if x.size > most:
         raise ValueError(f"Contributions are kept for {most:,} samples, not {x.size:,}. Take a part, or reconstruct.")
-    unit, size = standardised(x.values)
+    unit, size = standardised(x.values), x.values.std()
     parts = np.multiply(atom_signals(unit, atoms, sparsity, filled_band(unit)), size, dtype=float)
     coords = {"atom": model["atom"].values, **x.coords}
     return DataArray(parts, coords, ("atom", "time"), attrs=made_from(x, **_stand_in(model)))
@@ -101,12 +111,6 @@ def band_lines(band: Band, n_fft: int) -> slice:
     return slice(int(band[0] * n_fft), int(band[1] * n_fft) + 1)
 
 
-def standardised(samples: np.ndarray) -> tuple[np.ndarray, float]:
-    """The samples about their mean and at unit power, and the size that they had."""
-    size = float(samples.std())
-    return (samples - samples.mean()) / size, size
-
-
 def random_atoms(n_atoms: int, atom_length: int, sparsity: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """Atoms of unit size that point anywhere, and weights from N(0, 1)."""
     check_count("n_atoms", n_atoms, most=MAX_ATOMS)
@@ -120,7 +124,7 @@ def random_atoms(n_atoms: int, atom_length: int, sparsity: int, seed: int) -> tu
 
 def new_model(x: DataArray, atoms: np.ndarray, weights: np.ndarray, **settings: Any) -> Dataset:
     """A dictionary at step 0."""
-    attrs = made_from(x, units=None, long_name=None, **settings)
+    attrs = made_from(unitless(x), **settings)
     variables = {"atoms": (("atom", "lag"), atoms, attrs), "weights": (("step", "atom"), weights[None], attrs)}
     coords = {"atom": np.arange(1, len(atoms) + 1), "lag": np.arange(atoms.shape[1]), "step": [0]}
     return Dataset(variables, coords, attrs)
@@ -148,9 +152,7 @@ def weights_at(model: Dataset, step: int | None) -> np.ndarray:
 
 def check_model(model: Dataset) -> None:
     """Refuse anything but a dictionary."""
-    held = {*model.variables, *model.attrs} if isinstance(model, Dataset) else set()
-    if not held >= {"atoms", "weights", "step", "fs", "sparsity"}:
-        raise ValueError(f"model must come from bl.ukf_dictionary or bl.ksvd, unlike this {type(model).__name__}.")
+    check_result(model, "bl.ukf_dictionary or bl.ksvd", "atoms", "weights", "step", "fs", "sparsity")
 
 
 def _chunks(unit: np.ndarray, atoms: np.ndarray, sparsity: int) -> Iterator[np.ndarray]:

@@ -6,13 +6,12 @@ A belief about a state is a mean and a covariance. To learn what a function make
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bearinglab.signals import check_positive
+from bearinglab.signals import check_positive, check_range
 
 Function = Callable[[np.ndarray], np.ndarray]
 LEAST_SPREAD = 1e-12  # of L + lambda: closer sigma points differ by little more than rounding
@@ -48,8 +47,7 @@ class Filter:
     def __post_init__(self) -> None:
         check_positive("alpha, which sets L + lambda,", self.alpha)
         for name, value in vars(self).items():
-            if not isinstance(value, Real) or not abs(float(value)) <= 1e6:
-                raise ValueError(f"{name} must be a number within a million of zero, not {value!r}.")
+            check_range(name, value, -1e6, 1e6)
 
     def spread(self, size: int) -> float:
         """L + lambda for a state of L = `size` numbers (eq. 27)."""

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from xarray import DataArray, Dataset
 
 import bearinglab as bl
-from bearinglab.bearing import FAULTS, Bearing
+from bearinglab.bearing import FAULTS, Bearing, as_bearing
 from bearinglab.explore import rolling
 from bearinglab.explore.controls import menu, steps
 from bearinglab.explore.explorer import Explorer
@@ -106,7 +106,7 @@ class Animation(anywidget.AnyWidget):
             "turns": {name: _floats(values) for name, values in turns.items()},
             "struck": _floats(forces["time"].values),
             "forces": _floats(forces.values),
-            "load": _floats(bl.simulate.load(np.radians(np.arange(360)), load_zone=load_zone)),
+            "load": _floats(bl.simulate.ball_load(np.radians(np.arange(360)), load_zone=load_zone)),
             "signal": _floats(x.values / np.abs(x.values).max()),
             "colors": {"flaw": rolling.FLAW, "load": rolling.LOAD, "ball": rolling.BALL, "edge": rolling.DARK},
             "view": rolling.VIEW,
@@ -126,8 +126,8 @@ class BearingExplorer(Explorer):
 
 def _controls(bearing: Bearing | str, start: dict[str, Any]) -> dict[str, widgets.ValueWidget]:
     """Each slider gets a step at the value on which it starts."""
-    bearing = Bearing.named(bearing) if isinstance(bearing, str) else bearing
-    if not isinstance(bearing, Bearing) or bearing.n_elements is None:
+    bearing = as_bearing(bearing)
+    if bearing.n_elements is None:
         raise ValueError(f"{bearing!r} has no geometry to draw. Give a name, or a bl.Bearing with its diameters.")
     controls = {"fault": menu("flaw on", {name: fault for fault, name in NAMES.items()})}
     for name, (label, usual, options) in SLIDERS.items():

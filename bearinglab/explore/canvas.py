@@ -40,6 +40,7 @@ class Canvas:
         ax.ignore_existing_data_limits = True
         ax.set_autoscale_on(True)
         draw(ax=ax)
+        ax.set_title("", loc="left")  # a panel has its own heading and note
         if ax.get_autoscaley_on() and ax.get_yscale() == "linear":
             ax.set_ylim(_steady(ax.get_ylim(), height))
         self.figure.subplots_adjust(**MARGINS | ({"right": BESIDE_COLORBAR} if ax.child_axes else {}))

@@ -4,6 +4,7 @@ import numpy as np
 from xarray import DataArray
 
 from bearinglab.classic.gaps import runs
+from bearinglab.diagnosis.doubts import clipped_samples
 from bearinglab.signals import sampling_rate
 
 
@@ -14,22 +15,11 @@ def facts(x: DataArray) -> list[str]:
     channels = ", ".join(f"{name} ({unit})" if unit else str(name) for name, unit in zip(names, units, strict=True))
     starts, ends = runs(np.isnan(x.values).any(axis=0))
     gaps = f"{starts.size:,}, the longest of {(ends - starts).max():,} samples" if starts.size else "none"
-    shares = zip(names, map(clipped, x.values), strict=True)
-    clipping = ", ".join(f"{100 * share:.2g}% of {name}" for name, share in shares if share)
+    counts = zip(names, map(clipped_samples, x.values), strict=True)
+    clipping = ", ".join(f"{100 * count / length:.2g}% of {name}" for name, count in counts if count)
     return [
         f"Channels: {channels}.",
         f"Rate: {fs:,.7g} Hz. Length: {length / fs:.4g} s, {length:,} samples. Gaps: {gaps}.",
         f"Clipping: {clipping}. Record again with a wider range." if clipping else "Clipping: none.",
         *([f"Left out: {x.left_out}."] if "left_out" in x.attrs else []),
     ]
-
-
-def clipped(samples: np.ndarray) -> float:
-    """The share of samples that are piled up at the highest or the lowest value, as they are at a converter's limit."""
-    piled = 0
-    for values in (samples, -samples):
-        at_top = values == np.fmax.reduce(values)
-        below = values[~at_top]
-        if below.size and at_top.sum() > 3 + 2 * np.count_nonzero(below == np.fmax.reduce(below)):
-            piled += at_top.sum()
-    return piled / samples.size

@@ -8,7 +8,6 @@ from typing import Any
 import ipywidgets as widgets
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import AutoLocator
 from xarray import DataArray, Dataset
 
 import bearinglab as bl
@@ -34,12 +33,12 @@ def life(
     rpm: Any = None,
     channel: Any = None,
     record: Any = None,
-    run: Dataset | None = None,
+    life: Dataset | None = None,
     **settings: Any,
 ) -> Explorer:
     """Click a moment of a bearing's life, and see that record, its evidence and its place in the waterfall.
 
-    Without `records` it shows a run to failure. The arguments are those of `trend`; give its result as `run` if you
+    Without `records` it shows a run to failure. The arguments are those of `trend`; give its result as `life` if you
     have it already. `record` says where to start. `.result` is its diagnosis, and `.values["life"]` the trend.
 
     Examples
@@ -55,32 +54,38 @@ def life(
         records = {number: partial(bl.datasets.xjtu, "Bearing1_1", number, stand_in=True) for number in EXAMPLE}
         channel, settings = channel or "horizontal", {"progress": False} | settings
     if isinstance(records, Dataset):
-        raise ValueError("A trend does not keep its records. Give them first, and the trend as run=.")
+        raise ValueError("A trend does not keep its records. Give them first, and the trend as life=.")
     pairs = list(numbered(records)[0])
     by_number, rpm = dict(pairs), speeds(rpm, records, pairs)
-    whole = bl.trend(by_number, bearing=bearing, rpm=rpm, channel=channel, **settings) if run is None else run
-    if whole.sizes.get("record") != len(by_number):
-        raise ValueError(f"run= must be the trend of these {len(by_number)} records. Leave it out to have that made.")
+    if life is None:
+        life = bl.trend(by_number, bearing=bearing, rpm=rpm, channel=channel, **settings)
+    if life.sizes.get("record") != len(by_number):
+        raise ValueError(f"life= must be the trend of these {len(by_number)} records. Leave it out to have that made.")
     reading = {name: value for name, value in settings.items() if name not in OF_THE_RUN}
     numbers = list(by_number)
 
-    def analyse(script: Script, record: Any) -> dict[str, Any]:
+    def analyse(run: Script, record: Any) -> dict[str, Any]:
         place = numbers.index(record)
         name = f"records[{record if isinstance(records, Mapping) else place!r}]"
-        x = _read(script, by_number[record], name, reading)
+        x = _read(run, by_number[record], name, reading)
         if channel is not None and "channel" in x.dims:
-            x = script("y", DataArray.sel, x, channel=channel)
+            x = run("y", DataArray.sel, x, channel=channel)
         if x.isnull().any():
-            x = script("whole", bl.mend_gaps, x)
+            x = run("whole", bl.mend_gaps, x)
         machine = {"bearing": bearing, "rpm": rpm[place] if isinstance(rpm, list) else rpm}
-        d = script("d", bl.diagnose, x, **{name: value for name, value in machine.items() if value is not None})
+        d = run("d", bl.diagnose, x, **{name: value for name, value in machine.items() if value is not None})
         return {"place": place, "shown": _telling_channel(x, d)}
 
     panels = [
-        Panel("Scores: click a record", lambda ax, life: bl.plot.life(life, ax=ax), _onset, _chosen, _cells),
-        Panel("Envelope spectra: click a record", _draw_waterfall, marks=_chosen, cells=_cells),
+        Panel("Scores: click a record", lambda ax, life: bl.plot.life(life, ax=ax), since_when, _chosen, _cells),
+        Panel(
+            "Envelope spectra: click a record",
+            lambda ax, life: bl.plot.waterfall(life, ax=ax),
+            marks=_chosen,
+            cells=_cells,
+        ),
         Panel("The record", _draw_record, _indicators),
-        Panel("Its evidence", _draw_evidence, lambda d: bl.explain(d)),
+        Panel("Its evidence", lambda ax, d: bl.plot.diagnosis(d, ax=ax), bl.explain),
     ]
     options = [(str(number), number) for number in numbers]
     return Explorer(
@@ -88,20 +93,20 @@ def life(
         controls={"record": widgets.SelectionSlider(options=options, description="record", _dom_classes=["bl-wide"])},
         panels=panels,
         result="d",
-        given={"life": whole} | ({"bearing": bearing} if isinstance(bearing, Bearing) else {}),
+        given={"life": life} | ({"bearing": bearing} if isinstance(bearing, Bearing) else {}),
         sound="shown",
-        start={"record": numbers[_first_view(whole)] if record is None else record},
+        start={"record": numbers[_first_view(life)] if record is None else record},
     )
 
 
-def _read(script: Script, record: Record, name: str, reading: dict[str, Any]) -> DataArray:
+def _read(run: Script, record: Record, name: str, reading: dict[str, Any]) -> DataArray:
     """The record, written into the script as the call that opens it, or else by its place among the user's."""
     if is_path(record):
-        return script("x", bl.load, str(record), **reading)
+        return run("x", bl.load, str(record), **reading)
     if isinstance(record, partial) and record.func.__module__.startswith("bearinglab."):
-        return script("x", record.func, *record.args, **record.keywords)
+        return run("x", record.func, *record.args, **record.keywords)
     name, x = (f"{name}()", record()) if callable(record) else (name, record)
-    return script.values.setdefault(name, x)
+    return run.values.setdefault(name, x)
 
 
 def _first_view(life: Dataset) -> int:
@@ -118,10 +123,6 @@ def _telling_channel(x: DataArray, d: Dataset) -> DataArray:
     return x.isel(channel=names.index(best) if best in names else 0)
 
 
-def _onset(life: Dataset) -> str:
-    return since_when(life)
-
-
 def _columns(life: Dataset) -> list[Box]:
     """The strip of the pictures that belongs to each record."""
     at = places(life)
@@ -136,16 +137,6 @@ def _chosen(life: Dataset, place: int) -> list[Box]:
 def _cells(life: Dataset) -> list[Cell]:
     records = zip(_columns(life), life.get_index("record").tolist(), life["verdict"].values, strict=True)
     return [Cell(box, f"record {record}: {verdict}", {"record": record}) for box, record, verdict in records]
-
-
-def _draw_waterfall(ax: Axes, life: Dataset) -> None:
-    bl.plot.waterfall(life, ax=ax)
-
-
-def _draw_evidence(ax: Axes, d: Dataset) -> None:
-    for axis in (ax.xaxis, ax.yaxis):  # the last record may have had nothing to show, and no ticks
-        axis.set_major_locator(AutoLocator())
-    bl.plot.diagnosis(d, ax=ax).set_title("", loc="left")  # the note says it in full
 
 
 def _draw_record(ax: Axes, shown: DataArray, pinned: dict[str, Any] | None) -> None:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from bearinglab.bearing import Bearing
 from bearinglab.plot.style import COLORS
-from bearinglab.simulate import load, slipping_frequencies
+from bearinglab.simulate import ball_load, slipping_frequencies
 
 VIEW = (-1.3, 1.3, -1.42, 1.18)  # left, right, bottom, top
 LOBE = 0.3  # how far the full load reaches out from the ring
@@ -58,7 +58,7 @@ def layout(bearing: Bearing, fault: str, load_zone: float) -> Layout:
     inner, outer = pitch - radius, pitch + radius
     bore = max(inner - RING, inner / 2)
     seats = (np.arange(bearing.n_elements) + (fault == "cage") / 2) / bearing.n_elements  # a cage breaks between balls
-    lobe = (1 + LOBE * load(2 * np.pi * around, load_zone=load_zone)) * toward(around)
+    lobe = (1 + LOBE * ball_load(2 * np.pi * around, load_zone=load_zone)) * toward(around)
     parts = [
         Part("housing", LOAD + "40", np.r_[lobe, toward(-around)]),
         Part("housing", STEEL, _ring(outer, 1)),

@@ -21,7 +21,7 @@ from bearinglab.plot.style import GREY, color, finish
 WINDOWS = (8, 12, 16, 24, 32, 48, 64, 100, 150, 200, 250, 333, 400, 500, 650, 800, 1000)
 LENGTHS = (2048, 4096, 8192, 16_384, 32_768, 65_536)
 SLOW_ITERATIONS = 50  # with gaps or by tensorly, an iteration takes ten to forty times as long
-PAPER = {"repeat": None, "noise": 0.5, "missing": 0, "n_sources": 2, "solver": "wopt", "window": 250, "rank": 20}
+PAPER = {"repeat": None, "variance": 0.5, "missing": 0, "n_sources": 2, "solver": "wopt", "window": 250, "rank": 20}
 
 
 def tssa(
@@ -29,9 +29,9 @@ def tssa(
 ) -> Explorer:
     """Separate a signal while the settings move. A click on a term sends it on to the next source, or the residual.
 
-    Without `x` it uses the paper's signal, and `noise` is its variance. To your own, `noise` adds that many times its
-    standard deviation; `truth` may hold its true sources. Further arguments set the other controls: `rank`,
-    `n_sources`, `solver`, `missing`, `both`, `groups`, and `repeat` or else `channel` and `length`.
+    Without `x` it uses the paper's signal, with the controls `repeat` and `variance`. Your own has `channel`, `length`
+    and the `snr` of added noise, and `truth` may hold its true sources. Further arguments set those and the other
+    controls: `rank`, `n_sources`, `solver`, `missing`, `both` and `groups`.
 
     Examples
     --------
@@ -106,11 +106,11 @@ class _Example:
         self.given: dict[str, DataArray] = {}
         self.controls = {
             "repeat": menu("shock", {"single": None, "every 0.15 s": 0.15}),
-            "noise": steps("noise variance", 0.5, (0, 0.1, 0.25, 1, 2, 4)),
+            "variance": steps("noise variance", 0.5, (0, 0.1, 0.25, 1, 2, 4)),
         }
 
-    def read(self, run: Script, repeat: float | None, noise: float) -> tuple[DataArray, DataArray | None]:
-        made = run("made", separation.paper_signal, repeat=repeat, variance=noise)
+    def read(self, run: Script, repeat: float | None, variance: float) -> tuple[DataArray, DataArray | None]:
+        made = run("made", separation.paper_signal, repeat=repeat, variance=variance)
         return run("x", Dataset.get, made, "signal"), run("truth", Dataset.get, made, "components")
 
 
@@ -126,15 +126,17 @@ class _Own:
         lengths = [min(length, size) for length in LENGTHS]
         self.controls = self.source.controls | {
             "length": steps("samples", lengths[2], lengths),
-            "noise": steps("added noise", 0, (0.1, 0.25, 0.5, 1, 2, 4)),
+            "snr": menu("added noise", {"none": None} | {f"SNR {snr} dB": snr for snr in (20, 12, 6, 0, -6, -12)}),
         }
 
-    def read(self, run: Script, length: int, noise: float, channel: Any = None) -> tuple[DataArray, DataArray | None]:
+    def read(
+        self, run: Script, length: int, snr: float | None, channel: Any = None
+    ) -> tuple[DataArray, DataArray | None]:
         y, truth = self.source.read(run, channel=channel), self.truth
         if length < self.source.length:
             y = run("part", DataArray.head, y, time=length)
             truth = None if truth is None else run("true_part", DataArray.head, truth, time=length)
-        return run("noisy", separation.with_noise, y, level=noise) if noise else y, truth
+        return y if snr is None else run("noisy", separation.with_noise, y, snr=snr), truth
 
 
 def _draw_convergence(ax: Axes, fit: Dataset, rival: Dataset | None, pinned: dict[str, Any] | None) -> None:

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from xarray import DataArray
 
 from bearinglab import plot
-from bearinglab.bearing import Bearing
+from bearinglab.bearing import Bearing, as_bearing
 from bearinglab.classic.spectra import line_ratio
 from bearinglab.explore.controls import menu
 from bearinglab.explore.panel import Panel
@@ -120,4 +120,4 @@ def _machine(x: DataArray, bearing: Bearing | str | None, rpm: float | None) -> 
         return None, None
     check_positive("rpm", rpm)
     bearing = x.attrs.get("bearing") if bearing is None else bearing
-    return Bearing.named(bearing) if isinstance(bearing, str) else bearing, rpm
+    return None if bearing is None else as_bearing(bearing), rpm

@@ -243,8 +243,6 @@ def _draw(ax: Axes, plot: Callable[..., object], values: DataArray | Dataset | N
         ax.text(0.5, 0.5, instead, ha="center", va="center", color=GREY, transform=ax.transAxes)
     else:
         plot(values, ax=ax)
-    ax.set_title("", loc="left")  # the axes outlive a verdict, so they must not state one
-    ax.set_title("")
 
 
 def _trimmed(whole: DataArray | None, trim: tuple[float, float]) -> list[Any]:

@@ -8,10 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from xarray import DataArray
 
-from bearinglab.bearing import FAULTS, Bearing
+from bearinglab.bearing import FAULTS, Bearing, as_bearing
 from bearinglab.plot.peaks import PeakLine, add_curve
 from bearinglab.plot.style import COLORS, GREY, axes, color, finish, label, legend, plain, rows
-from bearinglab.signals import check_count, check_positive, with_units
+from bearinglab.signals import check_choice, check_count, check_positive
 
 CURSORS = {  # told apart by their dashes as well as by colour
     "shaft": ("#555555", (0, (1, 2))),
@@ -32,7 +32,7 @@ def waveform(x: DataArray, *, ax: Axes | None = None, **style: Any) -> Axes:
     'vibration (g)'
     """
     ax = _curves(x, "time", ax, style)
-    return finish(ax, x, "time (s)", label(with_units(x), "vibration"))
+    return finish(ax, x, "time (s)", label(x, "vibration"))
 
 
 def spectrum(
@@ -128,10 +128,10 @@ def _cursors(bearing: Bearing | str, rpm: float | None, faults: Sequence[str], h
     if rpm is None:
         raise ValueError("Cursors need the shaft's speed, which this signal does not know. Give rpm=.")
     faults = [faults] if isinstance(faults, str) else faults
-    if unknown := set(faults) - set(FAULTS):
-        raise ValueError(f"faults has {sorted(unknown)}; choose from {', '.join(FAULTS)}.")
+    for fault in faults:
+        check_choice("Each of faults", fault, FAULTS)
     check_count("harmonics", harmonics, most=100)
-    rates = (Bearing.named(bearing) if isinstance(bearing, str) else bearing).frequencies(rpm)
+    rates = as_bearing(bearing).frequencies(rpm)
     lines = {fault: rates[fault] * np.arange(1, harmonics + 1) for fault in faults}
     if "cage" in lines and len(lines) > 1:  # on the others' scale, its harmonics would only crowd the shaft's line
         lines["cage"] = lines["cage"][:1]

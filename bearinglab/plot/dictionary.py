@@ -7,7 +7,8 @@ from xarray import Dataset
 
 from bearinglab.dictionary.synthesis import check_model, weights_at
 from bearinglab.dictionary.unscented import Belief, Filter, Function
-from bearinglab.plot.style import COLORS, GREY, axes, box_corners, finish, label
+from bearinglab.plot.style import COLORS, GREY, axes, box_corners, finish, label, legend_above
+from bearinglab.signals import check_result
 
 ATOMS_IN_A_ROW = 10
 CLOUD = 2000  # random points that show the true distribution
@@ -62,8 +63,7 @@ def learning(model: Dataset, *, ax: Axes | None = None) -> Axes:
     >>> bl.plot.learning(bl.ukf_dictionary(x, observation="kurtosis")).get_ylabel()
     'kurtosis'
     """
-    if not isinstance(model, Dataset) or "observed" not in model:
-        raise ValueError("This picture needs a model from bl.ukf_dictionary.")
+    check_result(model, "bl.ukf_dictionary", "observed", "target")
     ax = axes(ax)
     ax.plot(model["step"].values, model["target"].values, "--", color=GREY, label="target")
     ax.plot(model["step"].values, model["observed"].values, ".-", color=COLORS[0], label="achieved")
@@ -96,9 +96,9 @@ def sigma_points(
     ax = axes(ax, height=4)
     ax.plot(*cloud.T, ".", color=GREY, markersize=1.5, alpha=0.6)
     ax.plot(*points.T, "o", color=COLORS[3], label="sigma points")
-    ax.plot(*mean, "+", color=COLORS[0], markersize=12, label="their mean")
-    ax.plot(*ellipse, color=COLORS[0], label="their covariance")
-    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, fontsize="x-small", frameon=False, columnspacing=0.8)
+    ax.plot(*mean, "+", color=COLORS[0], markersize=12, label="mean")
+    ax.plot(*ellipse, color=COLORS[0], label="covariance")
+    legend_above(ax)
     ax.set(xlabel="first number", ylabel="second number")
     ax.spines[["top", "right"]].set_visible(False)
     return ax

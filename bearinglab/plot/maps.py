@@ -6,7 +6,7 @@ from matplotlib.collections import PolyCollection
 from xarray import DataArray, Dataset
 
 from bearinglab.plot.style import COLORMAP, axes, box_corners, colorbar, finish, label
-from bearinglab.signals import check_positive, one_channel
+from bearinglab.signals import check_choice, check_positive, one_channel
 
 COLUMNS = 1500
 
@@ -72,9 +72,10 @@ def infogram(gram: Dataset | DataArray, *, score: str = "ses", ax: Axes | None =
     >>> bl.plot.infogram(bl.infogram(x), score="se").child_axes[0].get_ylabel()
     'SE negentropy'
     """
-    if isinstance(gram, Dataset) and score not in gram:
-        raise ValueError(f"There is no score {score!r}. Pick one of {list(gram.data_vars)}.")
-    return kurtogram(gram[score] if isinstance(gram, Dataset) else gram, ax=ax)
+    if isinstance(gram, Dataset):
+        check_choice("score", score, gram.data_vars)
+        gram = gram[score]
+    return kurtogram(gram, ax=ax)
 
 
 def cell_boxes(score: DataArray) -> np.ndarray:

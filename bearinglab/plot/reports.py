@@ -14,6 +14,7 @@ from xarray import Dataset
 
 from bearinglab.bearing import FAULTS
 from bearinglab.diagnosis import explain
+from bearinglab.diagnosis.explanation import check_diagnosis
 from bearinglab.diagnosis.records import mending
 from bearinglab.diagnosis.tables import short_names, since_when
 from bearinglab.plot import history
@@ -54,13 +55,13 @@ section { break-inside: avoid; }
 def report(
     diagnoses: Dataset | Iterable[Dataset] | Mapping[str, Dataset],
     *,
-    run: Dataset | None = None,
-    as_life: bool = True,
+    life: Dataset | None = None,
+    onset: bool = True,
     title: str = "Bearing diagnosis",
 ) -> str:
     """A self-contained HTML page for one result of `diagnose` or many, which a dictionary may name.
 
-    A `run`, the result of `trend`, adds a table of all its records, and `as_life` their onset and its pictures.
+    A `life`, the result of `trend`, adds a table of all its records, and `onset` when a fault began, with pictures.
     The first 40 diagnoses get their marked spectrum.
 
     Examples
@@ -71,11 +72,11 @@ def report(
     (True, True)
     """
     if isinstance(diagnoses, Dataset) and "record" in diagnoses.dims:
-        run, diagnoses = diagnoses, ()
+        life, diagnoses = diagnoses, ()
     named = _named(diagnoses)
     parts = [f"<h1>{escape(title)}</h1>"]
-    if run is not None:
-        parts += [*(_life(run) if as_life else []), _summary(_run_rows(run), named)]
+    if life is not None:
+        parts += [*(_onset(life) if onset else []), _summary(_record_rows(life), named)]
     elif len(named) > 1:
         parts.append(_summary([(name, d.verdict, d["score"].values, d.reason) for name, d in named], named))
     parts += [_section(place, name, d) for place, (name, d) in enumerate(named)]
@@ -91,20 +92,19 @@ def _named(diagnoses: Any) -> list[tuple[str, Dataset]]:
         diagnoses = [diagnoses]
     pairs = list(diagnoses.items() if isinstance(diagnoses, Mapping) else ((None, d) for d in diagnoses))
     for _, d in pairs:
-        if not isinstance(d, Dataset) or "verdict" not in d.attrs:
-            raise ValueError(f"A report is made from results of bl.diagnose, not from this {type(d).__name__}.")
+        check_diagnosis(d)
     return [(str(name or d.attrs.get("source", f"Record {place}")), d) for place, (name, d) in enumerate(pairs, 1)]
 
 
-def _life(run: Dataset) -> list[str]:
+def _onset(life: Dataset) -> list[str]:
     pictures = [(history.life, "Each fault's score by record"), (history.waterfall, "Envelope spectra by record")]
-    return [f"<p><b>{escape(since_when(run))}</b></p>", *(_picture(draw, run, about) for draw, about in pictures)]
+    return [f"<p><b>{escape(since_when(life))}</b></p>", *(_picture(draw, life, about) for draw, about in pictures)]
 
 
-def _run_rows(run: Dataset) -> list[tuple[Any, ...]]:
-    sources = zip(short_names(run["source"].values.tolist()), run["record"].values, strict=True)
+def _record_rows(life: Dataset) -> list[tuple[Any, ...]]:
+    sources = zip(short_names(life["source"].values.tolist()), life["record"].values, strict=True)
     names = [source or f"Record {record}" for source, record in sources]
-    return list(zip(names, run["verdict"].values, run["score"].values, run["reason"].values, strict=True))
+    return list(zip(names, life["verdict"].values, life["score"].values, life["reason"].values, strict=True))
 
 
 def _summary(rows: list[tuple[Any, ...]], named: list[tuple[str, Dataset]]) -> str:

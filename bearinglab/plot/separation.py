@@ -10,6 +10,7 @@ from scipy import fft
 from xarray import DataArray, Dataset
 
 from bearinglab.plot.style import GREY, axes, color, finish, legend
+from bearinglab.separation.grouping import check_fit
 from bearinglab.signals import sampling_rate
 
 BANDS = 70  # in which a term's spectrum is drawn
@@ -26,7 +27,7 @@ def terms(fit: Dataset, *, ax: Axes | None = None) -> Axes:
     >>> bl.plot.terms(bl.tssa(bl.separation.paper_signal().signal, rank=6)).get_xlabel()
     'term'
     """
-    _check_fit(fit)
+    check_fit(fit)
     amplitude = np.abs(fft.rfft(fit["terms"].values))
     edges = np.unique(np.geomspace(1, amplitude.shape[1] - 1, BANDS).astype(int))
     widths = np.maximum.reduceat(amplitude, edges, axis=1)
@@ -49,7 +50,7 @@ def terms(fit: Dataset, *, ax: Axes | None = None) -> Axes:
     return finish(ax, fit["terms"], "term", "frequency (Hz)")
 
 
-def convergence(*fits: Dataset, ax: Axes | None = None, **style: Any) -> Axes:
+def convergence(fit: Dataset, *rivals: Dataset, ax: Axes | None = None, **style: Any) -> Axes:
     """The relative error of each fit, √(2 × loss), iteration by iteration. Further arguments style the curves.
 
     Examples
@@ -57,16 +58,16 @@ def convergence(*fits: Dataset, ax: Axes | None = None, **style: Any) -> Axes:
     >>> bl.plot.convergence(bl.tssa(bl.separation.paper_signal().signal, rank=6)).get_ylabel()
     'relative error'
     """
-    for fit in fits or [None]:
-        _check_fit(fit)
+    for each in (fit, *rivals):
+        check_fit(each)
     ax = axes(ax)
-    for index, fit in enumerate(fits):
-        name = SOLVERS[fit.attrs["solver"]] + ("" if fit.attrs["converged"] else ", not converged")
+    for index, each in enumerate((fit, *rivals)):
+        name = SOLVERS[each.attrs["solver"]] + ("" if each.attrs["converged"] else ", not converged")
         own = {"color": color(index), "label": name, "marker": "os^vD"[index % 5], "markevery": [-1], "markersize": 4}
-        ax.plot(fit["iteration"].values, np.sqrt(2 * fit["loss"].values), linewidth=1.2)[0].set(**own | style)
+        ax.plot(each["iteration"].values, np.sqrt(2 * each["loss"].values), linewidth=1.2)[0].set(**own | style)
     ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
     legend(ax)
-    return finish(ax, fits[0]["loss"], "iteration", "relative error")
+    return finish(ax, fit["loss"], "iteration", "relative error")
 
 
 def source_count(curve: DataArray, *, ax: Axes | None = None) -> Axes:
@@ -86,8 +87,3 @@ def source_count(curve: DataArray, *, ax: Axes | None = None) -> Axes:
     ax.plot(counts[values.argmax()], values.max(), color=color(3), marker="o", markersize=11, fillstyle="none")
     ax.set_xticks(counts)
     return finish(ax, curve, "number of sources", "log BIC per sample")
-
-
-def _check_fit(fit: object) -> None:
-    if not isinstance(fit, Dataset) or "terms" not in fit:
-        raise ValueError(f"This picture needs the result of bl.tssa, not this {type(fit).__name__}.")

@@ -8,6 +8,8 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 from xarray import DataArray
 
+from bearinglab.signals import with_units
+
 # Okabe and Ito's palette, which stays distinct to the colour-blind.
 COLORS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000", "#8C6D31")
 GREY = "#909090"
@@ -42,7 +44,7 @@ def plain(text: object) -> str:
 def label(values: DataArray, default: str = "") -> str:
     """A quantity's name, with its unit if that is known."""
     name = values.attrs.get("long_name") or NAMES.get(str(values.name)) or default or values.name or ""
-    units = values.attrs.get("units")
+    units = with_units(values).attrs.get("units")
     return plain(f"{name} ({units})" if units else name)
 
 
@@ -76,6 +78,12 @@ def legend(ax: Axes) -> None:
         key = ax.legend(named, [str(line.get_label()) for line in named], loc="upper right", fontsize="small")
         for line in key.get_lines():
             line.set_linewidth(2)
+
+
+def legend_above(ax: Axes) -> None:
+    """Name what is labelled in one row over the picture, where it hides nothing."""
+    tight = {"borderpad": 0, "borderaxespad": 0.3, "handletextpad": 0.2, "columnspacing": 0.6}
+    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=8, fontsize="small", frameon=False, **tight)
 
 
 def colorbar(ax: Axes, colors: ScalarMappable, text: str) -> None:

@@ -8,6 +8,8 @@ from xarray import DataArray, Dataset
 
 from bearinglab.plot.curves import stack
 from bearinglab.plot.style import axes, box_corners, color, figure, finish, plain
+from bearinglab.signals import check_choice
+from bearinglab.tucker.decomposition import check_fit
 
 
 def spectral_factors(fit: Dataset, *, lit: int | None = None, ax: Axes | None = None) -> Axes:
@@ -20,6 +22,7 @@ def spectral_factors(fit: Dataset, *, lit: int | None = None, ax: Axes | None = 
     >>> [tick.get_text() for tick in bl.plot.spectral_factors(fit).get_yticklabels()]
     ['profile 1', 'profile 2']
     """
+    check_fit(fit)
     return stack(fit["spectral"], along="freq", lit=_position(fit, "profile", lit), ax=ax)
 
 
@@ -32,6 +35,7 @@ def temporal_factors(fit: Dataset, *, lit: int | None = None, ax: Axes | None = 
     >>> bl.plot.temporal_factors(bl.lrantd(bl.spectrogram_tensor(x), ranks=(2, 2, 1))).get_xlabel()
     'time (s)'
     """
+    check_fit(fit)
     return stack(fit["temporal"], lit=_position(fit, "pattern", lit), ax=ax)
 
 
@@ -44,6 +48,7 @@ def segmental_factors(fit: Dataset, *, ax: Axes | None = None) -> Axes:
     >>> bl.plot.segmental_factors(bl.lrantd(bl.spectrogram_tensor(x), ranks=(2, 2, 1))).get_xlabel()
     'segment'
     """
+    check_fit(fit)
     weights = fit["segmental"].transpose("group", ..., "segment")
     per_channel = weights.values.reshape(fit.sizes["group"], -1, fit.sizes["segment"])
     places = np.arange(per_channel[0].size).reshape(per_channel[0].shape)
@@ -71,6 +76,7 @@ def core(fit: Dataset, *, ax: Axes | None = None) -> Axes:
     >>> bl.plot.core(bl.lrantd(bl.spectrogram_tensor(x), ranks=(2, 2, 1))).get_ylabel()
     'profile'
     """
+    check_fit(fit)
     entries = fit["core"].transpose("profile", "pattern", "group")
     boxes = entry_boxes(entries)
     corners = box_corners(boxes)
@@ -99,6 +105,7 @@ def factors(fit: Dataset, *, fig: Figure | None = None) -> Figure:
     >>> len(bl.plot.factors(bl.lrantd(bl.spectrogram_tensor(x), ranks=(2, 2, 1))).axes)
     4
     """
+    check_fit(fit)
     fig = figure(fig, (9, 5))
     pictures = spectral_factors, temporal_factors, segmental_factors, core
     titles = "Spectral factor", "Temporal factor", "Segment factor", "Core"
@@ -116,6 +123,7 @@ def entry_boxes(entries: DataArray) -> np.ndarray:
 
 def _position(fit: Dataset, dim: str, number: int | None) -> int | None:
     numbers = fit[dim].values.tolist()
-    if number is not None and number not in numbers:
-        raise ValueError(f"There is no {dim} {number}; this fit has {numbers}.")
-    return None if number is None else numbers.index(number)
+    if number is None:
+        return None
+    check_choice("lit", number, numbers)
+    return numbers.index(number)

@@ -6,10 +6,11 @@ from xarray import Dataset
 
 from bearinglab.bearing import FAULTS
 from bearinglab.diagnosis.explanation import check_diagnosis
-from bearinglab.diagnosis.families import HARMONICS
+from bearinglab.diagnosis.families import HARMONICS, SIDEBANDS
 from bearinglab.plot.curves import CURSORS
 from bearinglab.plot.peaks import add_curve
 from bearinglab.plot.style import COLORS, axes, finish, label, plain
+from bearinglab.signals import check_choice
 
 
 def diagnosis(d: Dataset, *, fault: str | None = None, ax: Axes | None = None) -> Axes:
@@ -26,13 +27,12 @@ def diagnosis(d: Dataset, *, fault: str | None = None, ax: Axes | None = None) -
     check_diagnosis(d)
     if fault is None:
         fault = d.verdict if d.verdict in FAULTS else str(d["score"].idxmax().item())
-    if fault not in FAULTS:
-        raise ValueError(f"There is no fault {fault!r}. Use one of {', '.join(FAULTS)}.")
+    check_choice("fault", fault, FAULTS)
     ax, e = axes(ax, height=3.2), d.sel(fault=fault)
-    spectrum = e["spectrum"].assign_attrs(d.attrs)
+    spectrum = e["spectrum"].assign_attrs(d.attrs | e["spectrum"].attrs)
     if np.isnan(e.low):
         ax.text(0.5, 0.5, "This record cannot show a fault's lines.", transform=ax.transAxes, ha="center")
-        ax.set(xticks=[], yticks=[])
+        ax.set(xlim=(0, spectrum["freq"].values[-1]), ylim=(0, 1))
         ax.set_title(f"Verdict: {d.verdict}", loc="left", size="medium")
         return finish(ax, spectrum, "frequency (Hz)", label(spectrum))
 
@@ -89,7 +89,7 @@ def _found(ax: Axes, e: Dataset, fault: str) -> None:
         reach=0.02 if e.sign == "hump" else 0.002,
     )
     if e.sidebands > 1:
-        sidebands = harmonics[:, None] + e.spacing.item() * np.array([-2, -1, 1, 2])
+        sidebands = harmonics[:, None] + e.spacing.item() * SIDEBANDS
         _marks(ax, e, sidebands.ravel(), marker="o", color=ink, fillstyle="none", markersize=4, label="sidebands")
 
 

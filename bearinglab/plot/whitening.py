@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from xarray import Dataset
 
 from bearinglab.plot.style import COLORS, axes, finish, label, legend
-from bearinglab.signals import one_channel
+from bearinglab.signals import check_result, one_channel
 
 
 def ar_criteria(criteria: Dataset, *, ax: Axes | None = None) -> Axes:
@@ -17,8 +17,7 @@ def ar_criteria(criteria: Dataset, *, ax: Axes | None = None) -> Axes:
     >>> bl.plot.ar_criteria(bl.ar_criteria(x)).get_xlabel()
     'AR order'
     """
-    if not isinstance(criteria, Dataset) or "order" not in criteria.dims:
-        raise ValueError("This picture needs the result of bl.ar_criteria(x).")
+    check_result(criteria, "bl.ar_criteria", "aic", "bic", "order")
     ax = axes(ax)
     for name, ink, dashes in (("aic", COLORS[0], "-"), ("bic", COLORS[1], "--")):
         score = one_channel(criteria[name], "order")
@@ -40,8 +39,7 @@ def correlogram(found: Dataset, *, partial: bool = False, ax: Axes | None = None
     'partial autocorrelation'
     """
     name = "pacf" if partial else "acf"
-    if not isinstance(found, Dataset) or name not in found:
-        raise ValueError("This picture needs the result of bl.correlogram(x).")
+    check_result(found, "bl.correlogram", name, f"{name}_bound")
     values, bound = (
         one_channel(found[each], "lag").drop_sel(lag=0, errors="ignore") for each in (name, f"{name}_bound")
     )

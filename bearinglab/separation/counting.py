@@ -8,7 +8,7 @@ from scipy.special import gammainccinv
 from xarray import DataArray
 
 from bearinglab.classic.modes import emd
-from bearinglab.signals import checked, made_from, one_channel, timeless_coords
+from bearinglab.signals import check_choice, checked, made_from, one_channel, timeless_coords
 
 BAND = 2 ** (1 / 6)  # a band reaches this far to either side of its centre: a third of an octave in all
 CLAIM = 2**0.68  # and a source this far
@@ -40,14 +40,13 @@ def count_sources(x: DataArray, *, method: str = "peaks") -> DataArray:
     """
     x, fs = checked(x)
     x = one_channel(x)
+    check_choice("method", method, ("peaks", "bic"))
     if method == "peaks":
         peaks = [fs * peak.centre for peak in find_peaks(x.values)]
         count, evidence = len(peaks), {"peaks": peaks or None}
-    elif method == "bic":
+    else:
         curve = bic_curve(x)
         count, evidence = int(curve.idxmax()), {"bic": curve.values.tolist()}
-    else:
-        raise ValueError(f"method must be 'peaks' or 'bic', not {method!r}.")
     attrs = made_from(x, long_name="number of sources", units=None, method=method, **evidence)
     return DataArray(count, timeless_coords(x), name="n_sources", attrs=attrs)
 

@@ -1,7 +1,5 @@
 """Tensor singular spectrum analysis, from a signal to its sources."""
 
-from numbers import Real
-
 import numpy as np
 from xarray import DataArray, Dataset
 
@@ -9,7 +7,7 @@ from bearinglab.separation.embedding import SEGMENTS, Layout, lay_out
 from bearinglab.separation.grouping import Groups, check_grouping, middle_frequencies, regroup
 from bearinglab.separation.objective import Objective
 from bearinglab.separation.solvers import Fit, fit_als, fit_ssa, fit_wopt, random_start, ssa_start
-from bearinglab.signals import check_count, checked, made_from, one_channel
+from bearinglab.signals import check_choice, check_count, check_range, checked, made_from, one_channel, unitless
 
 RANK = 20
 MAX_RANK = 64
@@ -103,7 +101,6 @@ def _labelled(fit: Fit, layout: Layout, x: DataArray, fs: float, scale: float) -
     weight = scale * lengths.prod(axis=0)[order]
     a, b, c = (factor[order] / (own[order, None] + 1e-300) for factor, own in zip(fit.factors, lengths, strict=True))
     terms = layout.average(weight[:, None] * a, layout.diagonal_sums(b, c))
-    about = made_from(x, units=None, long_name=None)
     variables = {
         "signal": x.copy(),
         "terms": (("term", "time"), terms, x.attrs),
@@ -112,19 +109,17 @@ def _labelled(fit: Fit, layout: Layout, x: DataArray, fs: float, scale: float) -
         "a": (("term", "segment"), a),
         "b": (("term", "row"), b),
         "c": (("term", "lag"), c),
-        "loss": ("iteration", np.maximum(fit.losses, 0), about),
+        "loss": ("iteration", np.maximum(fit.losses, 0), unitless(x).attrs),
     }
     counted = {"term": len(weight), "segment": layout.segments, "iteration": len(fit.losses)}
     return Dataset(variables, {name: np.arange(1, size + 1) for name, size in counted.items()})
 
 
 def _check_settings(solver: str, start: str, ridge: float, iterations: int, tol: float, seed: int) -> None:
-    for name, choice, options in (("solver", solver, SOLVERS), ("start", start, tuple(STARTS))):
-        if choice not in options:
-            raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, not {choice!r}.")
-    for name, value in (("ridge", ridge), ("tol", tol)):
-        if not isinstance(value, Real) or not 0 <= value < 1:
-            raise ValueError(f"{name} must be a number from 0 to below 1, not {value!r}.")
+    check_choice("solver", solver, SOLVERS)
+    check_choice("start", start, STARTS)
+    check_range("ridge", ridge, 0, 0.99)
+    check_range("tol", tol, 0, 0.99)
     check_count("iterations", iterations, most=100_000)
     check_count("seed", seed, least=0)
 

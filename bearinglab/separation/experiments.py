@@ -1,6 +1,5 @@
 """The paper's two experiments with their true sources, ways to make them harder, and the score of a separation."""
 
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,7 @@ from xarray import DataArray, Dataset
 
 from bearinglab import simulate
 from bearinglab.bearing import Bearing
-from bearinglab.signals import check_count, check_positive, checked, made_from, signal
+from bearinglab.signals import check_count, check_positive, check_range, checked, made_from, signal, standardised
 
 
 def paper_signal(
@@ -72,8 +71,7 @@ def with_gaps(x: DataArray, *, share: float, run: int = 100, seed: int = 0) -> D
     length = x.sizes["time"]
     check_count("run", run, most=length, limit="the signal's length")
     check_count("seed", seed, least=0)
-    if not isinstance(share, Real) or not 0 <= share < 1:
-        raise ValueError(f"share must be a number from 0 to below 1, not {share!r}.")
+    check_range("share", share, 0, 0.99)
     count = min(round(share * length / run), length // run)
     starts = np.sort(np.random.default_rng(seed).integers(0, length - count * run + 1, count)) + run * np.arange(count)
     values = x.values.copy()
@@ -81,20 +79,20 @@ def with_gaps(x: DataArray, *, share: float, run: int = 100, seed: int = 0) -> D
     return x.copy(data=values)
 
 
-def with_noise(x: DataArray, *, level: float, seed: int = 0) -> DataArray:
-    """`x` plus white noise whose standard deviation is `level` times that of `x`.
+def with_noise(x: DataArray, *, snr: float, seed: int = 0) -> DataArray:
+    """`x` plus white noise whose power is `snr` dB below its own.
 
     Examples
     --------
     >>> x = bl.separation.paper_signal().signal
-    >>> round(float(bl.separation.with_noise(x, level=2, seed=1).var() / x.var()))
+    >>> round(float(bl.separation.with_noise(x, snr=-6, seed=1).var() / x.var()))
     5
     """
     x, _ = checked(x, gaps=True)
-    check_positive("level", level)
+    check_range("snr (in dB)", snr, -300, 300)
     check_count("seed", seed, least=0)
     noise = np.random.default_rng(seed).spawn(1)[0].standard_normal(x.shape)
-    return x.copy(data=x.values + level * np.nanstd(x.values, axis=-1, keepdims=True) * noise)
+    return x.copy(data=x.values + 10 ** (-snr / 20) * np.nanstd(x.values, axis=-1, keepdims=True) * noise)
 
 
 def similarity(sources: DataArray, truth: DataArray) -> DataArray:
@@ -112,11 +110,6 @@ def similarity(sources: DataArray, truth: DataArray) -> DataArray:
             f"The sources must be signals of {truth.sizes['time']:,} samples, like the truth: fit.sources."
         )
     found = sources.transpose(..., "time").values.reshape(-1, truth.sizes["time"])
-    found, true = _standard(found[np.ptp(found, axis=1) != 0]), _standard(truth.values)
-    best = np.abs(true @ found.T).max(axis=-1, initial=0)
+    found, true = standardised(found[np.ptp(found, axis=1) != 0]), standardised(truth.values)
+    best = np.abs(true @ found.T).max(axis=-1, initial=0) / truth.sizes["time"]
     return truth.isel(time=0, drop=True).copy(data=best).drop_attrs().rename("similarity")
-
-
-def _standard(rows: np.ndarray) -> np.ndarray:
-    rows = rows - rows.mean(axis=-1, keepdims=True)
-    return rows / np.linalg.norm(rows, axis=-1, keepdims=True)

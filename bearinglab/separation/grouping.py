@@ -7,7 +7,7 @@ from scipy import fft
 from xarray import Dataset, Variable
 
 from bearinglab.separation.counting import CLAIM, Peak, find_peaks
-from bearinglab.signals import check_count, made_from, sampling_rate
+from bearinglab.signals import check_count, check_result, made_from, sampling_rate
 
 Groups = Sequence[Sequence[int]]
 REACH = 3  # a term belongs to a peak up to this many of the peak's widths away
@@ -22,8 +22,7 @@ def regroup(fit: Dataset, *, n_sources: int | None = None, groups: Groups | None
     >>> bl.separation.regroup(fit, groups=[[1, 2], [4]]).group.values.tolist()
     [1, 1, 0, 2, 0, 0]
     """
-    if not isinstance(fit, Dataset) or "terms" not in fit:
-        raise ValueError(f"regroup takes the result of bl.tssa, not this {type(fit).__name__}.")
+    check_fit(fit)
     signal, terms = fit["signal"].values, fit["terms"].values
     check_grouping(n_sources, groups, len(terms))
     if groups is None:
@@ -46,6 +45,11 @@ def regroup(fit: Dataset, *, n_sources: int | None = None, groups: Groups | None
     }
     fit = fit.drop_dims("source", errors="ignore").assign(parts).assign_coords(source=numbers)
     return fit.assign_attrs(made_from(fit, n_sources=count))
+
+
+def check_fit(fit: Dataset) -> None:
+    """Refuse anything but the result of `tssa`."""
+    check_result(fit, "bl.tssa", "terms", "loss")
 
 
 def check_grouping(n_sources: int | None, groups: Groups | None, rank: int) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from bearinglab.separation.embedding import Layout
 
 Factors = tuple[np.ndarray, np.ndarray, np.ndarray]
-BATCH = 2**16  # samples transformed at once, which then stay in the cache
+BLOCK = 2**16  # samples transformed at once, which then stay in the cache
 
 
 class Objective:
@@ -52,7 +52,7 @@ class Objective:
         """The model's square is a sum over pairs of terms, each a term itself, and 1 − W is the tensor of a signal."""
         rank = len(factors[0])
         rounded: list[np.ndarray] = [factor.astype(self.precision) for factor in factors]
-        pairs, step = np.array(np.triu_indices(rank)), max(rank, BATCH // self.layout.n_fft)
+        pairs, step = np.array(np.triu_indices(rank)), max(rank, BLOCK // self.layout.n_fft)
         picks: np.ndarray = np.eye(rank, dtype=self.precision)
         for start in range(0, pairs.shape[1], step):
             first, second = pairs[:, start : start + step]

@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 from xarray import DataArray, Dataset
 
-from bearinglab.signals import check_count, made_from
+from bearinglab.signals import check_choice, check_count, check_result, made_from
 from bearinglab.tucker.compression import Tucker, compress
 from bearinglab.tucker.solvers import fit_compressed, fit_tensorly
 
@@ -56,8 +56,7 @@ def lrantd(
     check_count("seed", seed, least=0, most=2**32 - 1)
     if sweeps is not None:
         check_count("sweeps", sweeps, most=10_000)
-    if solver not in ("lrantd", "tensorly"):
-        raise ValueError(f"solver must be 'lrantd' or 'tensorly', not {solver!r}.")
+    check_choice("solver", solver, ("lrantd", "tensorly"))
     if solver == "tensorly" and values.size > MAX_STORED:
         raise ValueError(
             f"tensorly stores the tensor several times over, and its {values.size:,} values are over the limit of "
@@ -95,8 +94,7 @@ def rebuild(fit: Dataset) -> DataArray:
 
 def check_fit(fit: Dataset) -> None:
     """Refuse anything but the result of `lrantd`."""
-    if not isinstance(fit, Dataset) or not {"spectral", "temporal", "segmental", "core"} <= set(fit.data_vars):
-        raise ValueError(f"This {type(fit).__name__} is not a fit. Make one with bl.lrantd(bl.spectrogram_tensor(x)).")
+    check_result(fit, "bl.lrantd", "spectral", "temporal", "segmental", "core")
 
 
 def _checked_values(tensor: DataArray) -> np.ndarray:
@@ -152,13 +150,13 @@ def _labelled(model: Tucker, errors: list[float], tensor: DataArray, attrs: dict
     core, (spectral, temporal, segmental) = model
     slice_dims = [dim for dim in ("segment", "channel") if dim in tensor.dims]
     segmental = segmental.reshape(-1, *(tensor.sizes[dim] for dim in reversed(slice_dims)))
-    unitless = {name: value for name, value in attrs.items() if name != "units"}
+    bare = {name: value for name, value in attrs.items() if name != "units"}
     variables = {
-        "spectral": (("freq", "profile"), spectral.T, unitless),
+        "spectral": (("freq", "profile"), spectral.T, bare),
         "temporal": (("time", "pattern"), temporal.T, attrs),
-        "segmental": ((*slice_dims, "group"), segmental.T, unitless),
-        "core": (("profile", "pattern", "group"), core, unitless),
-        "error": ("sweep", np.array(errors, float), unitless),
+        "segmental": ((*slice_dims, "group"), segmental.T, bare),
+        "core": (("profile", "pattern", "group"), core, bare),
+        "error": ("sweep", np.array(errors, float), bare),
     }
     counts = dict(zip(("profile", "pattern", "group", "sweep"), (*core.shape, len(errors)), strict=True))
     numbers = {dim: np.arange(1, count + 1) for dim, count in counts.items()}

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable
 from math import ceil
-from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -11,12 +10,11 @@ from xarray import DataArray
 
 from bearinglab.classic.envelope import bandpass
 from bearinglab.classic.spectrogram import check_room, frame_axes, stft_amplitudes
-from bearinglab.signals import check_count, check_positive, checked, made_from, timeless_coords
+from bearinglab.signals import check_count, check_positive, checked, made_from, raised, timeless_coords
 
 # The paper's settings for one channel. For two, it takes four segments of each.
-PAPER = MappingProxyType(
-    {"window": 63, "bins": 256, "length": 14_640, "segments": 8, "highpass": 1000, "hop": 1, "power": 1}
-)
+PAPER: dict[str, Any] = {"window": 63, "bins": 256, "length": 14_640, "segments": 8, "highpass": 1000}
+PAPER |= {"hop": 1, "power": 1}
 ROOMY = 2**24  # values in the spectrogram, 67 MB, past which the default hop grows
 
 
@@ -96,11 +94,10 @@ def spectrogram_tensor(
         "segment": np.arange(1, segments + 1),
         **timeless_coords(x),
     }
-    units = f"{x.attrs['units']}^{power:g}" if power != 1 and "units" in x.attrs else x.attrs.get("units")
     settings = {"window": window, "bins": bins, "length": length or frames * hop, "segments": segments, "hop": hop}
-    attrs = made_from(x, **settings, highpass=highpass, power=power, units=units)
+    attrs = made_from(x, **settings, highpass=highpass, power=power)
     stacked = DataArray(tensor, coords, (*x.dims[:-1], "segment", "freq", "time"), attrs=attrs)
-    return stacked.transpose("freq", "time", "segment", ...)
+    return raised(stacked, power).transpose("freq", "time", "segment", ...)
 
 
 def _frames_per_segment(n: int, *, window: int, hop: int, segments: int, length: int | None) -> int:

@@ -116,7 +116,7 @@ def test_names_stay_text_and_the_report_stands_alone(folder, capsys):
         (["1.csv", "--bearing", "0000", "--rpm", 1800], "No bearing is named"),
         (["1.csv", "--geometry", 8.5, 1, 5, "--rpm", 1800], "whole number"),
         (["1.csv", "--contact-angle", 15, *MACHINE], "--geometry"),
-        (["1.csv", "--channel", "b", *MACHINE], "no channel 'b'"),
+        (["1.csv", "--channel", "b", *MACHINE], "one of 'a', not 'b'"),
         (["1.csv", "--workers", 0, *MACHINE], "--workers must be"),
     ],
 )

@@ -126,7 +126,8 @@ def test_rosters_from_spreadsheets(roster, encoding):
         ("student\nAda\nbo\nADA ", "'Ada' in row 2 and 'ADA' in row 4"),
         ("student,name\n,Ada\n1,Bo", "Row 2 has no student"),
         ("student\nLee, A", r"Row 2 \('Lee'\) has more cells"),
-        ("student\n1\nTotal", "a sum, not a student"),
+        ("student\n1\nTotal", "not a student"),
+        ("```csv\nstudent\n1\n```", "not a student"),
         ("student\n1.23457E+11", "rounded the id"),
         ("student,Student\n1,2", "more than one column student"),
         ("name\nAda", "no rows under a heading student"),
@@ -194,5 +195,5 @@ def test_any_two_students_get_two_plain_folders(one, other):
 
 @pytest.mark.parametrize("settings", [{"secret": " "}, {"secret": "s", "difficulty": "nasty"}])
 def test_bad_settings(settings):
-    with pytest.raises(ValueError, match=r"secret is empty|no difficulty"):
+    with pytest.raises(ValueError, match=r"secret is empty|difficulty must be"):
         bl.course.case("a", **settings)

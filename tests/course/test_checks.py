@@ -71,7 +71,7 @@ def broken(x):
 @pytest.mark.parametrize(
     ("number", "answer", "words"),
     [
-        ("1.1", "inner or outer", "Name one of"),
+        ("1.1", "inner or outer", "is not one of"),
         ("1.2", "30 Hz", "should be one number"),
         ("1.3", 107.4, "function itself"),
         ("1.3", lambda n, d, D, rpm: 107.4, "whatever it is given"),

@@ -38,7 +38,7 @@ def test_a_trend_holds_what_each_record_gives_alone(tmp_path, capsys):
     np.testing.assert_allclose(life.score, [d.score for d in alone])
     np.testing.assert_allclose(life.kurtosis, stats.kurtosis(signals, axis=1, fisher=False))
     assert life.rms.dims == ("record",) and life.rms.units == "g"
-    assert float(life.spectrum.sel(record=6, order=slice(4.8, 6)).idxmax()) == pytest.approx(B.inner, abs=0.1)
+    assert float(life.spectrum.sel(record=6, shaft_order=slice(4.8, 6)).idxmax()) == pytest.approx(B.inner, abs=0.1)
     life.to_netcdf(tmp_path / "life.nc")
     xr.testing.assert_identical(xr.load_dataset(tmp_path / "life.nc"), life)
 
@@ -143,7 +143,7 @@ def test_channels_line_up_by_name_or_else_by_place():
         ([made("none")], {"rpm": 0}, "rpm must be"),
         ([made("none")], {"rpm": [1800, 1800]}, "2 speeds"),
         ([made("none")], {"confirm": 0}, "confirm must be"),
-        ([made("none").expand_dims(channel=["a"])] * 2, {"channel": "b"}, r"No record .* Choose from \['a'\]"),
+        ([made("none").expand_dims(channel=["a"])] * 2, {"channel": "b"}, r"No record .* one of 'a', not 'b'"),
     ],
 )
 def test_bad_input(records, settings, message):

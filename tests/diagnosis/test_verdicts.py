@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bearinglab as bl
+from bearinglab.diagnosis.doubts import clipped_samples
 from bearinglab.diagnosis.envelopes import envelopes
 from bearinglab.diagnosis.families import Lines
 
@@ -191,3 +192,18 @@ def test_the_public_records():
     assert all(count[group] >= right for group, right in least.items()), count
     assert count["wrong"] == 0 and count["wrong geometry"] <= 3
     assert "nearly silent" in bl.diagnose(bl.datasets.ims(2, 984)[0]).reason
+
+
+def test_clipping_is_told_from_coarse_steps_and_from_a_tone():
+    noise = np.random.default_rng(0).normal(size=100_000)
+    assert clipped_samples(noise.clip(-2, 2)) == pytest.approx(4550, abs=300)
+    assert clipped_samples(noise.round()) == clipped_samples(np.sin(np.arange(9600) * np.pi / 48).round(6)) == 0
+
+
+def test_a_constant_channel_does_not_stop_the_others():
+    x = bl.signal([np.zeros(record("outer").size), record("outer")], fs=12_000, channels=["unplugged", "live"])
+    assert bl.diagnose(x, bearing=BEARING, rpm=1750).verdict == "outer"
+    life = bl.trend([x], bearing=BEARING, rpm=1750)
+    assert life["verdict"].item() == "outer" and life["kurtosis"].isnull().values.tolist() == [[True, False]]
+    x[1] = record("none")
+    assert "unplugged is nearly silent" in bl.diagnose(x, bearing=BEARING, rpm=1750).reason

@@ -137,7 +137,7 @@ def test_no_setting_gives_nan(settings):
         (lambda x, model: keep_learning(x[::2], model), r"12000 Hz.*6000 Hz"),
         (lambda x, model: keep_learning(x, model, n_atoms=3), "cannot change"),
         (lambda x, model: bl.reconstruct(x, model, step=31), "no step 31"),
-        (lambda x, model: bl.reconstruct(x, model["weights"]), "must come from"),
+        (lambda x, model: bl.reconstruct(x, model["weights"]), "result of bl.ukf_dictionary"),
         (lambda x, model: prune(model, keep=4), "at least 5"),
     ],
 )

@@ -35,11 +35,11 @@ def test_an_unreadable_file_is_a_message_and_a_finished_trend_is_not_made_again(
     settings = {"bearing": "6205", "rpm": 1800, "fs": 8000, "progress": False}
     with pytest.warns(UserWarning, match="unreadable"):
         life = bl.trend(tmp_path, **settings)
-    explorer = bl.explore.life(tmp_path, run=life, **settings)
+    explorer = bl.explore.life(tmp_path, life=life, **settings)
     assert explorer.values["life"] is life and explorer.pictures[2].note.startswith("2.csv (a): RMS")
     explorer.set(record=3)
     assert "3.csv" in explorer.message and explorer.result.verdict == "outer"
     xr.testing.assert_identical(repeated(explorer), explorer.result)
     explorer.close()
     with pytest.raises(ValueError, match="trend of these 4 records"):
-        bl.explore.life(SIGNALS, run=life)
+        bl.explore.life(SIGNALS, life=life)

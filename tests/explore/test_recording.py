@@ -5,7 +5,6 @@ import pytest
 from scipy.io import savemat
 
 import bearinglab as bl
-from bearinglab.explore.facts import clipped
 
 X = bl.simulate.recording(bl.Bearing.named("6205"), rpm=1800, faults="outer", fs=12_000, duration=2).signal
 
@@ -63,9 +62,3 @@ def test_uploads_stay_in_their_folder_and_replace_nothing(explore):
     assert "no samples" in words(explorer)
     explorer.upload.receive({"name": "huge.csv", "size": 10**9, "offset": 0}, b"1")
     assert "limit" in explorer.message
-
-
-def test_clipping_is_told_from_coarse_steps_and_from_a_tone():
-    noise = np.random.default_rng(0).normal(size=100_000)
-    assert clipped(noise.clip(-2, 2)) == pytest.approx(0.0455, abs=0.003)
-    assert clipped(noise.round()) == clipped(np.sin(np.arange(9600) * np.pi / 48).round(6)) == 0

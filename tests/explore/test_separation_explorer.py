@@ -48,7 +48,7 @@ def test_gaps_both_solvers_and_the_pin():
 def test_a_signal_of_ones_own():
     made = bl.separation.paper_signal(length=9000)
     x = bl.signal([made.signal, -made.signal], fs=6000, channels=["a", "b"])
-    with closing(bl.explore.tssa(x, truth=made.components, channel="b", noise=0.5, rank=6)) as explorer:
+    with closing(bl.explore.tssa(x, truth=made.components, channel="b", snr=6, rank=6)) as explorer:
         assert explorer.result.sizes["time"] == 8192
         assert "tone 0.9" in explorer.pictures[3].note
         assert_code_repeats(explorer, x=x, truth=made.components)

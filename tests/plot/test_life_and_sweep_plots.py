@@ -72,7 +72,7 @@ def test_a_sweep_over_two_settings_is_a_map_whose_names_stay_text():
         (bl.plot.sweep, bl.sweep(lambda n: np.ones(99), n=[1, 2], progress=False), "Score them"),
         (bl.plot.sweep, xr.Dataset(), "Pick the score"),
         (bl.plot.life, xr.DataArray([1], dims="record"), "result of bl.trend"),
-        (bl.plot.report, made("none"), "results of bl.diagnose"),
+        (bl.plot.report, made("none"), "Make one with bl.diagnose"),
     ],
 )
 def test_the_wrong_thing_to_draw(plot, values, message):

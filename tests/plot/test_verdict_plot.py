@@ -41,5 +41,5 @@ def test_without_a_fault_nothing_is_marked(duration, title):
 def test_another_fault_may_be_asked_for():
     d = verdict("outer")
     assert "ball scores" in bl.plot.diagnosis(d, fault="ball").get_title("left")
-    with pytest.raises(ValueError, match="no fault 'shaft'"):
+    with pytest.raises(ValueError, match="not 'shaft'"):
         bl.plot.diagnosis(d, fault="shaft")

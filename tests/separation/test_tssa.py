@@ -50,7 +50,7 @@ def test_gaps_are_filled_and_known_samples_kept():
 def test_close_tones_come_apart_when_two_sources_are_asked_for():
     t = np.arange(6000) / 6000
     tones = bl.signal([np.sin(2 * np.pi * 203.3 * t), 0.7 * np.sin(2 * np.pi * 251.1 * t)], fs=6000)
-    x = bl.separation.with_noise(tones.sum("channel"), level=0.5)
+    x = bl.separation.with_noise(tones.sum("channel"), snr=6)
     assert similarity(bl.tssa(x, n_sources=2).sources, tones).min() > 0.98
 
 

@@ -45,5 +45,5 @@ def test_a_very_short_fit_still_has_a_pattern():
 
 
 def test_only_a_fit_is_accepted():
-    with pytest.raises(ValueError, match="not a fit"):
+    with pytest.raises(ValueError, match=r"result of bl\.lrantd"):
         bl.telling_pattern(bl.signal([1, 2, 3], fs=1))

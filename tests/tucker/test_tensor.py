@@ -38,7 +38,7 @@ def test_the_default_highpass_removes_an_offset_and_the_shaft():
 
 
 def test_a_root_is_not_labelled_as_an_amplitude():
-    assert bl.spectrogram_tensor(noise(500)).units == "g^0.5"
+    assert bl.spectrogram_tensor(noise(500)).units == "√g"
 
 
 def test_a_long_record_gets_a_longer_hop_and_fewer_segments():

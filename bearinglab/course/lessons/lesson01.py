@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from bearinglab.course.answers import part_named, same
+from bearinglab.course.answers import same
+from bearinglab.course.entries import fault_in
 from bearinglab.course.exercise import Question, Task
 from bearinglab.course.lessons.usual import RPM_FOR_HZ
 
@@ -35,7 +36,7 @@ def _envelopes(rng: np.random.Generator) -> list[tuple[np.ndarray, float]]:
 EXERCISES = [
     Question(
         solution="inner",
-        judge=part_named,
+        judge=fault_in,
         mistakes={
             "The first recording had the outer-race pit. This is another bearing: look at its own lines.": "outer",
             "The ball's cursor is near the tallest line, but not on it. Zoom in with the + button.": "ball",

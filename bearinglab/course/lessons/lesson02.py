@@ -5,7 +5,7 @@ from xarray import DataArray
 
 from bearinglab import simulate
 from bearinglab.bearing import Bearing
-from bearinglab.course.answers import part_named
+from bearinglab.course.entries import fault_in
 from bearinglab.course.exercise import Question, Task
 from bearinglab.course.lessons.usual import DEGREES_FOR_RADIANS, RPM_FOR_HZ, SPIN_FOR_TWICE_THE_SPIN
 
@@ -114,7 +114,7 @@ EXERCISES = [
     ),
     Question(
         solution="ball",
-        judge=part_named,
+        judge=fault_in,
         given=_mystery,
         mistakes={
             "A flaw on the outer race stays under the load, so its line has no sidebands. This one has.": "outer",
