@@ -35,7 +35,9 @@ class Lines:
     def __init__(self, spectra: Envelopes, power: np.ndarray | None = None) -> None:
         self.spectra = spectra
         self.power = spectra.power if power is None else power
-        self._log_sums = np.cumsum(np.log(self.power + 1e-9), axis=1, dtype=float)
+        # Counted from the mean of noise, which is minus Euler's constant, the sums stay small enough for float32.
+        logs = np.log((self.power + 1e-9) * float(np.exp(np.euler_gamma)))
+        self._log_sums = np.cumsum(logs, axis=1, out=logs)
         self._tallest = np.pad(np.log1p(self.power.max(axis=0)).astype(float), (0, 1))
 
     def scores(self, at: np.ndarray, spread: float, rows: int | slice = slice(None)) -> np.ndarray:
@@ -48,7 +50,7 @@ class Lines:
         inside = (centre - half > 0) & (centre + half < self.power.shape[1])
         centre, half = np.where(inside, centre, 1), half * inside
         sums = self._log_sums[rows]
-        mean_log = (sums[..., centre + half] - sums[..., centre - half - 1]) / (2 * half + 1)
+        mean_log = (sums[..., centre + half] - sums[..., centre - half - 1]) / (2 * half + 1) - np.euler_gamma
         log_height = np.where(inside & (mean_log > np.log(LEAST_HEIGHT)), mean_log, 0)
         values = self.spectra.pieces * (1 + 2 * half / PAD)
         return values * (np.expm1(log_height) - log_height)  # Chernoff's bound for a mean of exponential values
@@ -106,8 +108,11 @@ class Lines:
         peaks = np.maximum.reduceat(self.power, edges.clip(0, freq.size - 1).ravel(), axis=1)[:, ::2]
         nearest = _nearest(at, freq)
         distance = (freq - at[nearest]) / np.maximum(reach[nearest], step)
-        skirts = peaks[:, nearest] * (2 / (1 + distance**2)).astype(np.float32)
-        return Lines(self.spectra, np.maximum(self.power - skirts, np.minimum(self.power, 1)))
+        left = peaks.take(nearest, axis=1) * (-2 / (1 + distance**2)).astype(np.float32)
+        left += self.power
+        return Lines(
+            self.spectra, np.minimum(left.clip(min=1, out=left), self.power, out=left)
+        )  # down to the floor, and never up to it
 
     def _candidates(self, low: float, high: float, spread: float, harmonics: np.ndarray) -> np.ndarray:
         if spread:

@@ -7,7 +7,6 @@ from bearinglab.signals import check_count
 
 BLOCK = 2**18  # numbers in the working arrays of one block of frames, which should fit the cache
 MAX_CODES = 125_000_000  # 1 GB
-DEPENDENT = 1e-7  # an atom with less than this outside the span of those already chosen adds nothing
 
 
 def omp(frames: ArrayLike, atoms: ArrayLike, *, sparsity: int = 5) -> np.ndarray:
@@ -30,13 +29,20 @@ def omp(frames: ArrayLike, atoms: ArrayLike, *, sparsity: int = 5) -> np.ndarray
     most = MAX_CODES // len(atoms)
     if len(frames) > most:
         raise ValueError(f"The codes of {len(frames):,} frames would pass 1 GB. Code {most:,} at a time.")
-    codes, directions = np.zeros((len(frames), len(atoms))), atoms / sizes[:, None]
+    codes = sparse_codes(frames, atoms / sizes[:, None], sparsity)
+    codes /= sizes[:, None]
+    return codes.T
+
+
+def sparse_codes(frames: np.ndarray, atoms: np.ndarray, sparsity: int) -> np.ndarray:
+    """The codes `(atom, frame)` for atoms of size 1, at the precision of the atoms."""
+    codes = np.zeros((len(atoms), len(frames)), atoms.dtype)
     block = max(32, BLOCK // (len(atoms) + (sparsity + 2) * atoms.shape[1]))
     for start in range(0, len(frames), block):
-        chosen, amounts = _pursue(frames[start : start + block], directions, sparsity)
-        rows = start + np.arange(chosen.shape[1])
+        chosen, amounts = _pursue(frames[start : start + block], atoms, sparsity)
+        columns = start + np.arange(chosen.shape[1])
         for atom, amount in zip(chosen[::-1], amounts[::-1], strict=True):  # an atom's first choice is what counts
-            codes[rows, atom] = amount / sizes[atom]
+            codes[atom, columns] = amount
     return codes
 
 
@@ -52,18 +58,19 @@ def _pursue(frames: np.ndarray, atoms: np.ndarray, sparsity: int) -> tuple[np.nd
     Each new atom is split into its overlap with the earlier ones and a new direction. The least squares of eq. 14
     then only take that direction out of the residual, and the amounts need solving for just once.
     """
-    residual, count = frames.T.copy(), len(frames)
-    chosen, amounts = np.empty((sparsity, count), int), np.empty((sparsity, count))
-    directions, overlaps = np.empty((sparsity, *residual.shape)), np.empty((sparsity, sparsity, count))
+    residual, count = frames.T.astype(atoms.dtype, "C"), len(frames)
+    chosen, amounts = np.empty((sparsity, count), int), np.empty((sparsity, count), atoms.dtype)
+    directions = np.empty((sparsity, *residual.shape), atoms.dtype)
+    overlaps = np.empty((sparsity, sparsity, count), atoms.dtype)
+    least = 5 * np.finfo(atoms.dtype).eps ** 0.5  # an atom with less outside the span of those chosen adds nothing
     for t in range(sparsity):
-        match = residual.T @ atoms.T
-        chosen[t] = np.abs(match, out=match).argmax(axis=1)  # Eq. 13
+        chosen[t] = _largest(atoms @ residual)  # Eq. 13
         new = atoms.T.take(chosen[t], axis=1)
         if t:
             overlaps[:t, t] = np.einsum("tln,ln->tn", directions[:t], new)
             new -= np.einsum("tln,tn->ln", directions[:t], overlaps[:t, t])
         size = np.sqrt(np.einsum("ln,ln->n", new, new))
-        overlaps[t, t] = np.where(size > DEPENDENT, size, np.inf)
+        overlaps[t, t] = np.where(size > least, size, np.inf)
         np.multiply(new, 1 / overlaps[t, t], out=directions[t])
         amounts[t] = np.einsum("ln,ln->n", directions[t], residual)
         residual -= directions[t] * amounts[t]  # Eq. 15 and 16
@@ -71,6 +78,13 @@ def _pursue(frames: np.ndarray, atoms: np.ndarray, sparsity: int) -> tuple[np.nd
         amounts[t] /= overlaps[t, t]
         amounts[:t] -= overlaps[:t, t] * amounts[t]
     return chosen, amounts
+
+
+def _largest(match: np.ndarray) -> np.ndarray:
+    """`abs(match).argmax(axis=0)`, which is slow over so few rows. Of equal ones, the first wins."""
+    size = np.abs(match, out=match)
+    countdown = np.arange(len(match), 0, -1, dtype=np.min_scalar_type(len(match)))[:, None]
+    return len(match) - ((size == size.max(axis=0)) * countdown).max(axis=0)
 
 
 def _table(name: str, values: ArrayLike) -> np.ndarray:

@@ -10,7 +10,7 @@ from xarray import DataArray, Dataset
 
 from bearinglab.classic.autoregression import check_same_rate
 from bearinglab.classic.spectra import spectrum
-from bearinglab.dictionary.pursuit import check_sparsity, omp
+from bearinglab.dictionary.pursuit import check_sparsity, sparse_codes
 from bearinglab.signals import (
     Band,
     check_count,
@@ -26,7 +26,7 @@ from bearinglab.signals import (
 MAX_ATOMS = 200
 MAX_ATOM_LENGTH = 256
 MAX_CONTRIBUTIONS = 60_000_000  # atoms times samples
-CHUNK = 4096  # samples coded at once
+BLOCK = 2400  # about as many samples are coded at once
 EMPTY = 1e-4  # of a spectrum's highest amplitude: what a band-pass filter leaves of the frequencies that it stops
 
 
@@ -50,7 +50,7 @@ def reconstruct(x: DataArray, model: Dataset, *, step: int | None = None) -> Dat
     weights, rebuilt = weights_at(model, step), np.empty(x.shape)
     for row in np.ndindex(x.shape[:-1]):
         unit, size = standardised(x.values[row]), x.values[row].std()
-        whole = np.concatenate([weights @ chunk for chunk in _chunks(unit, atoms, sparsity)])
+        whole = np.concatenate([weights @ block for block in _blocks(unit, atoms, sparsity)], dtype=float)
         rebuilt[row] = size * _within(whole, filled_band(unit))
     return x.copy(deep=False, data=rebuilt).assign_attrs(_stand_in(model))
 
@@ -95,7 +95,7 @@ def weighted_sum(parts: DataArray, model: Dataset, *, step: int | None = None) -
 
 def atom_signals(unit: np.ndarray, atoms: np.ndarray, sparsity: int, band: Band) -> np.ndarray:
     """The contributions, as a plain array."""
-    return _within(np.hstack(list(_chunks(unit, atoms, sparsity))), band)
+    return _within(np.hstack(list(_blocks(unit, atoms, sparsity))), band)
 
 
 def filled_band(unit: np.ndarray) -> Band:
@@ -155,22 +155,34 @@ def check_model(model: Dataset) -> None:
     check_result(model, "bl.ukf_dictionary or bl.ksvd", "atoms", "weights", "step", "fs", "sparsity")
 
 
-def _chunks(unit: np.ndarray, atoms: np.ndarray, sparsity: int) -> Iterator[np.ndarray]:
+def _blocks(unit: np.ndarray, atoms: np.ndarray, sparsity: int) -> Iterator[np.ndarray]:
     """Each atom's share of the overlapping frames, `(atom, time)`, a stretch of time after another.
 
     An atom read backwards has the same spectrum, but OMP makes other errors with it. So both ways are averaged.
     """
+    length, ways = atoms.shape[1], [atoms.astype(np.float32), atoms[:, ::-1].astype(np.float32)]
+    # Every sample must lie in `length` frames, and a block must hold a whole number of such runs.
+    frames = sliding_window_view(np.pad(unit.astype(np.float32), (length - 1, 2 * length)), length)
+    step, shifts = BLOCK // length * length, [_shifted(way / (2 * length)) for way in ways]
+    for start in range(0, len(unit), step):
+        some = frames[start : start + step + length - 1]
+        forwards, backwards = (
+            _laid_down(sparse_codes(some, way, sparsity), shifted) for way, shifted in zip(ways, shifts, strict=True)
+        )
+        yield (forwards + backwards)[:, : len(unit) - start]
+
+
+def _shifted(atoms: np.ndarray) -> np.ndarray:
+    """`(atom, frame, sample)`: what each of the frames that overlap a run of `length` samples lays on them."""
     length = atoms.shape[1]
-    frames = sliding_window_view(np.pad(unit, length - 1), length)  # so that every sample lies in `length` frames
-    for start in range(0, len(unit), CHUNK):
-        some = frames[start : start + CHUNK + length - 1]
-        yield (_laid_down(some, atoms, sparsity) + _laid_down(some, atoms[:, ::-1], sparsity)) / (2 * length)
+    return sliding_window_view(np.pad(atoms, ((0, 0), (length - 1, length - 1))), length, axis=1)[:, ::-1].copy()
 
 
-def _laid_down(frames: np.ndarray, atoms: np.ndarray, sparsity: int) -> np.ndarray:
-    """Laying an atom down at every frame, scaled by its code there, is a convolution."""
-    codes = omp(frames, atoms, sparsity=sparsity).T.astype(np.float32, "C")
-    return np.einsum("anl,al->an", sliding_window_view(codes, atoms.shape[1], 1), atoms[:, ::-1].astype(np.float32))
+def _laid_down(codes: np.ndarray, shifted: np.ndarray) -> np.ndarray:
+    """Each atom at every frame, scaled by its code there: a convolution, which is quickest as a matrix product."""
+    _, overlapping, length = shifted.shape
+    runs = np.ascontiguousarray(sliding_window_view(codes, overlapping, axis=1)[:, ::length])
+    return (runs @ shifted).reshape(len(codes), -1)
 
 
 def _within(rebuilt: np.ndarray, band: Band) -> np.ndarray:
