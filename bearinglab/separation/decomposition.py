@@ -80,10 +80,11 @@ def tssa(
     if solver == "ssa":
         fit = fit_ssa(samples, layout, rank, rng)
     else:
-        objective = Objective(samples, layout, precision=np.float32)
+        # float32 is twice as quick, and resolves a loss to about 1e-7.
+        objective = Objective(samples.astype(np.float32 if solver == "wopt" and tol > 1e-6 else float), layout)
         first = STARTS[start](objective, rank, rng)
         if solver == "wopt":
-            fit = fit_wopt(objective, first, ridge, iterations, tol)
+            fit = fit_wopt(objective, first, float(ridge), iterations, tol)
         else:
             fit = fit_als(samples, layout, first, ridge, iterations, tol)
 
@@ -96,10 +97,11 @@ def tssa(
 
 def _labelled(fit: Fit, layout: Layout, x: DataArray, fs: float, scale: float) -> Dataset:
     """The terms, the heaviest first, with factors of length 1."""
-    lengths = np.array([np.linalg.norm(factor, axis=1) for factor in fit.factors])
+    factors = [factor.astype(float) for factor in fit.factors]
+    lengths = np.array([np.linalg.norm(factor, axis=1) for factor in factors])
     order = np.argsort(-lengths.prod(axis=0), kind="stable")
     weight = scale * lengths.prod(axis=0)[order]
-    a, b, c = (factor[order] / (own[order, None] + 1e-300) for factor, own in zip(fit.factors, lengths, strict=True))
+    a, b, c = (factor[order] / (own[order, None] + 1e-300) for factor, own in zip(factors, lengths, strict=True))
     terms = layout.average(weight[:, None] * a, layout.diagonal_sums(b, c))
     variables = {
         "signal": x.copy(),

@@ -13,6 +13,8 @@ from bearinglab.signals import check_count, checked, made_from, one_channel, tim
 SEGMENTS = 3
 MAX_DIMENSION = 12  # of the search for false neighbours
 NEIGHBOUR_POINTS = 2000
+BLOCK = 2**16  # samples transformed at once, which then stay in the cache
+MAX_ENTRIES = 10**9  # of a tensor that is turned back into a signal
 
 
 @dataclass(frozen=True)
@@ -48,9 +50,14 @@ class Layout:
     def n_fft(self) -> int:
         return fft.next_fast_len(self.span, real=True)
 
+    def blocks(self, count: int, least: int = 4) -> list[slice]:
+        """`count` vectors, a few at a time. SciPy's FFT does four at once as quickly as one."""
+        step = max(least, BLOCK // self.n_fft // 4 * 4)
+        return [slice(start, start + step) for start in range(0, count, step)]
+
     def cut(self, samples: np.ndarray) -> np.ndarray:
         """Eq. 1: one segment to a row."""
-        return sliding_window_view(samples, self.span)[self._starts()]
+        return sliding_window_view(samples, self.span)[self.starts()]
 
     def tensor(self, samples: np.ndarray) -> np.ndarray:
         """Eq. 2, as a view of the segments."""
@@ -83,13 +90,14 @@ class Layout:
     def average(self, weights: np.ndarray, sums: np.ndarray) -> np.ndarray:
         """The signals, one for each of `sums`, whose tensors are nearest to those with these diagonal sums."""
         total, count, copies = np.zeros((len(sums), self.length)), np.zeros(self.length), self.copies()
-        for start, weight in zip(self._starts(), weights.T, strict=True):
+        for start, weight in zip(self.starts(), weights.T, strict=True):
             total[:, start : start + self.span] += weight[:, None] * sums
             count[start : start + self.span] += copies
         total /= count
         return total
 
-    def _starts(self) -> np.ndarray:
+    def starts(self) -> np.ndarray:
+        """The first sample of each segment."""
         return np.linspace(0, self.length - self.span, self.segments).round().astype(int)
 
 
@@ -128,16 +136,23 @@ def unembed(tensor: DataArray) -> DataArray:
     if not isinstance(tensor, DataArray) or "time" not in tensor.coords or not set(settings) <= set(tensor.attrs):
         raise ValueError("unembed takes a tensor from embed. To put other values in one, use tensor.copy(data=...).")
     layout = Layout(*(int(tensor.attrs[name]) for name in settings))
-    places = layout.tensor(np.arange(layout.length))
-    if tensor.dims != ("segment", "row", "lag") or tensor.shape != places.shape:
-        raise ValueError(f"The tensor's sizes are {dict(tensor.sizes)}, but embed made {places.shape}. Keep it whole.")
+    shape = layout.segments, layout.rows, layout.window
+    if tensor.dims != ("segment", "row", "lag") or tensor.shape != shape:
+        raise ValueError(f"The tensor's sizes are {dict(tensor.sizes)}, but embed made {shape}. Keep it whole.")
+    if tensor.size > MAX_ENTRIES:
+        raise ValueError(f"unembed takes at most {MAX_ENTRIES:,} entries, not {tensor.size:,}. Use a shorter window.")
     entries, times = tensor.values, tensor["time"].values
     one, time, excess, count = np.zeros((4, layout.length))
-    for lag in range(layout.window):
-        one[places[..., lag]], time[places[..., lag]] = entries[..., lag], times[..., lag]
-    for lag in range(layout.window):  # averaging the differences from one copy leaves equal copies unrounded
-        np.add.at(excess, places[..., lag], entries[..., lag] - one[places[..., lag]])
-        np.add.at(count, places[..., lag], 1)
+    columns = [
+        (slice(start + lag, start + lag + layout.rows * layout.delay, layout.delay), (segment, slice(None), lag))
+        for segment, start in enumerate(layout.starts())
+        for lag in range(layout.window)
+    ]
+    for samples, column in columns:
+        one[samples], time[samples] = entries[column], times[column]
+    for samples, column in columns:  # averaging the differences from one copy leaves equal copies unrounded
+        excess[samples] += entries[column] - one[samples]
+        count[samples] += 1
     coords = {name: coord for name, coord in tensor.coords.items() if not coord.dims} | {"time": time_axis(time)}
     return DataArray(one + excess / count, coords, "time", attrs=made_from(tensor, **dict.fromkeys(settings)))
 

@@ -9,32 +9,32 @@ import numpy as np
 from bearinglab.separation.embedding import Layout
 
 Factors = tuple[np.ndarray, np.ndarray, np.ndarray]
-BLOCK = 2**16  # samples transformed at once, which then stay in the cache
 
 
 class Objective:
     """½‖W∗(X − [[A, B, C]])‖² for the tensor X of `samples`, where W is 0 on those that are NaN and 1 elsewhere.
 
-    Gaps are most of the work, so their part can be given a lower `precision`.
+    It works at the precision of the samples, which the factors should share.
     """
 
-    def __init__(self, samples: np.ndarray, layout: Layout, precision: type = np.float64) -> None:
-        self.layout, self.precision = layout, precision
+    def __init__(self, samples: np.ndarray, layout: Layout) -> None:
+        self.layout, self.precision = layout, samples.dtype
         segments = layout.cut(samples)
         missing, known = np.isnan(segments), np.nan_to_num(segments)
         self.energy = float((known**2 @ layout.copies()).sum())  # ‖Y‖²
         self.spectra = layout.lag_spectra(known)
-        self.gap_spectra = layout.lag_spectra(missing.astype(precision)) if missing.any() else None
+        self.gap_spectra = layout.lag_spectra(missing.astype(self.precision)) if missing.any() else None
 
     def __call__(self, factors: Factors) -> tuple[float, Factors]:
         """Eq. 7 multiplied out, ½‖Y‖² − ⟨Y, Z⟩ + ½‖Z‖², and its gradient with respect to each factor (eq. 8-10)."""
         a, b, c = factors
-        data = self._products(self.spectra, factors)  # Y₍₁₎(B⊙C), and so on
+        blocks = [self._products(self.spectra, (a[some], b[some], c[some])) for some in self.layout.blocks(len(a))]
+        data = [np.concatenate(parts) for parts in zip(*blocks, strict=True)]  # Y₍₁₎(B⊙C), and so on
         aa, bb, cc = a @ a.T, b @ b.T, c @ c.T
         model = (bb * cc) @ a, (aa * cc) @ b, (aa * bb) @ c  # Z₍₁₎(B⊙C), and so on, if nothing is missing
         if self.gap_spectra is not None:
             self._leave_out_gaps(self.gap_spectra, factors, model)
-        loss = self.energy / 2 + np.sum(a * (model[0] / 2 - data[0]))
+        loss = self.energy / 2 + np.sum(a * (model[0] / 2 - data[0]), dtype=float)
         return float(loss), (model[0] - data[0], model[1] - data[1], model[2] - data[2])
 
     def _products(self, spectra: np.ndarray, factors: Factors) -> Factors:
@@ -51,12 +51,10 @@ class Objective:
     def _leave_out_gaps(self, gap_spectra: np.ndarray, factors: Factors, model: Factors) -> None:
         """The model's square is a sum over pairs of terms, each a term itself, and 1 − W is the tensor of a signal."""
         rank = len(factors[0])
-        rounded: list[np.ndarray] = [factor.astype(self.precision) for factor in factors]
-        pairs, step = np.array(np.triu_indices(rank)), max(rank, BLOCK // self.layout.n_fft)
-        picks: np.ndarray = np.eye(rank, dtype=self.precision)
-        for start in range(0, pairs.shape[1], step):
-            first, second = pairs[:, start : start + step]
-            a, b, c = (factor[first] * factor[second] for factor in rounded)
+        pairs, picks = np.array(np.triu_indices(rank)), np.eye(rank, dtype=self.precision)
+        for some in self.layout.blocks(pairs.shape[1], least=rank):
+            first, second = pairs[:, some]
+            a, b, c = (factor[first] * factor[second] for factor in factors)
             to_first, to_second = picks[:, first], picks[:, second] * (first != second)
-            for total, factor, product in zip(model, rounded, self._products(gap_spectra, (a, b, c)), strict=True):
+            for total, factor, product in zip(model, factors, self._products(gap_spectra, (a, b, c)), strict=True):
                 total -= to_first @ (product * factor[second]) + to_second @ (product * factor[first])

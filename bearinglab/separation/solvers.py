@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import qr
 
 from bearinglab.separation.embedding import Layout
 from bearinglab.separation.objective import Factors, Objective
@@ -30,10 +31,13 @@ def leading_vectors(objective: Objective, rank: int, rng: np.random.Generator) -
     def times(c: np.ndarray) -> np.ndarray:
         return layout.along_rows(spectra * layout.lag_spectra(c).conj()[:, None])
 
-    c = rng.standard_normal((min(rank + 10, layout.window), layout.window))
+    def there_and_back(c: np.ndarray) -> np.ndarray:
+        return layout.along_lags((spectra * layout.row_spectra(times(c)).conj()).sum(axis=1)).copy()
+
+    c = rng.standard_normal((min(rank + 10, layout.window), layout.window)).astype(objective.precision)
     for _ in range(4):
-        c = np.linalg.qr(layout.along_lags((spectra * layout.row_spectra(times(c)).conj()).sum(axis=1)).T)[0].T
-    products = times(c).reshape(len(c), -1)
+        c = qr(np.vstack([there_and_back(c[some]) for some in layout.blocks(len(c))]).T, mode="economic")[0].T
+    products = np.vstack([times(c[some]) for some in layout.blocks(len(c))]).reshape(len(c), -1)
     turn = np.linalg.eigh(products @ products.T)[1].T[::-1][:rank]
     return turn @ c, (turn @ products).reshape(len(turn), layout.segments, layout.rows)
 
@@ -50,7 +54,7 @@ def ssa_start(objective: Objective, rank: int, rng: np.random.Generator) -> Fact
 def random_start(objective: Objective, rank: int, rng: np.random.Generator) -> Factors:
     layout = objective.layout
     sizes = layout.segments, layout.rows, layout.window
-    a, b, c = (rng.normal(0, 0.3 / size**0.5, (rank, size)) for size in sizes)
+    a, b, c = (rng.normal(0, 0.3 / size**0.5, (rank, size)).astype(objective.precision) for size in sizes)
     return a, b, c
 
 
@@ -70,7 +74,7 @@ def fit_wopt(objective: Objective, start: Factors, ridge: float, iterations: int
         """Strong terms curve the loss far more than weak ones. The factors' Gram matrices say by how much."""
         aa, bb, cc = (factor @ factor.T for factor in unpack(point))
         curvature = np.stack([bb * cc, aa * cc, aa * bb])
-        curvature += (ridge + 1e-6 + DAMPING * curvature) * np.eye(rank)
+        curvature += (ridge + 1e-6 + DAMPING * curvature) * np.eye(rank, dtype=point.dtype)
         return _pack(tuple(map(np.matmul, np.linalg.inv(curvature), unpack(gradient))))
 
     point, losses, converged = _lbfgs(evaluate, rescale, _pack(start), iterations, tol)
@@ -122,7 +126,7 @@ def _lbfgs(
 ) -> tuple[np.ndarray, list[float], bool]:
     """L-BFGS (Nocedal and Wright, algorithm 7.4). SciPy's cannot be given `rescale`, and so takes many more steps."""
     value, loss, gradient = evaluate(point)
-    values = [value]
+    values, rounding = [value], float(np.finfo(point.dtype).eps)
     losses: list[float] = []
     history: deque[tuple[np.ndarray, np.ndarray, float]] = deque(maxlen=MEMORY)
     while len(losses) < iterations:
@@ -133,9 +137,9 @@ def _lbfgs(
         step = rescale(point, step) / (1 if history else 3)  # at first, each factor would mend the whole error alone
         for (moved, turned, product), share in zip(history, reversed(shares), strict=True):
             step += (share - turned @ step / product) * moved
-        for _ in range(30):
+        while (promised := -float(gradient @ step)) > rounding:
             value, loss, new_gradient = evaluate(point + step)
-            if value <= values[-1] + 1e-4 * float(gradient @ step):
+            if value <= values[-1] - 1e-4 * promised:
                 break
             step *= 0.4
         else:  # no step lowers the loss by more than its rounding

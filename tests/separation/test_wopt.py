@@ -31,7 +31,7 @@ def test_the_loss_and_gradient_are_those_of_equations_7_to_10(layout, rank, gaps
     samples, factors = problem(layout, rank, gaps)
     tensor = layout.tensor(samples)
     misfit = np.nan_to_num(np.einsum("ri,rj,rk->ijk", *factors) - tensor)  # Z - Y
-    loss, gradient = Objective(samples, layout, dtype)(factors)
+    loss, gradient = Objective(samples.astype(dtype), layout)([factor.astype(dtype) for factor in factors])
     assert loss == pytest.approx((misfit**2).sum() / 2, rel=precision)
     for mode, found in enumerate(gradient):
         dense = unfold(misfit, mode) @ khatri_rao([factor.T for factor in factors], skip_matrix=mode)
