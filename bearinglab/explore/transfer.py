@@ -11,7 +11,7 @@ from typing import Any
 import anywidget
 import traitlets
 
-from bearinglab.io.loading import check_bytes
+from bearinglab.io.files import check_bytes
 
 
 class _Transfer(anywidget.AnyWidget):

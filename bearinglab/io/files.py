@@ -12,6 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
+MAX_BYTES = 500_000_000  # of a file that is loaded
+
 
 def existing(path: str | PathLike[str]) -> Path:
     """The path of a file that is there."""
@@ -19,6 +21,12 @@ def existing(path: str | PathLike[str]) -> Path:
     if not file.exists():
         raise FileNotFoundError(f"There is no file {file}. Check the name; the working folder is {Path.cwd()}.")
     return file
+
+
+def check_bytes(size: int) -> None:
+    """Refuse a file that is too large, before it is read."""
+    if size > MAX_BYTES:
+        raise ValueError(f"It is larger than the limit of {MAX_BYTES // 10**6} MB. Export a shorter part.")
 
 
 @contextmanager

@@ -12,11 +12,9 @@ import numpy as np
 from xarray import DataArray
 
 from bearinglab.io import arrays, cells, instruments, text
-from bearinglab.io.files import existing, naming
+from bearinglab.io.files import check_bytes, existing, naming
 from bearinglab.io.table import NO_SAMPLES, Table
 from bearinglab.io.timing import to_signal
-
-MAX_BYTES = 500_000_000
 
 # Each reader, with how its files begin and their extensions. The beginning counts first; anything else is text.
 FORMATS: list[tuple[Callable[[Path], dict[str, Table]], bytes, str]] = [
@@ -106,12 +104,6 @@ def _on_disk(path: Any) -> Iterator[tuple[Path, str]]:
                 copy.write(part.encode() if isinstance(part, str) else part)
                 check_bytes(copy.tell())
         yield file, name
-
-
-def check_bytes(size: int) -> None:
-    """Refuse a file that is too large, before it is read."""
-    if size > MAX_BYTES:
-        raise ValueError(f"It is larger than the limit of {MAX_BYTES // 10**6} MB. Export a shorter part.")
 
 
 def _picked(tables: dict[str, Table], recording: str | int | None) -> Table:

@@ -13,10 +13,12 @@ import xarray as xr
 from xarray import DataArray, Dataset
 
 from bearinglab.io.damage import check_heaps
-from bearinglab.io.files import existing, naming, replacing
+from bearinglab.io.files import MAX_BYTES, existing, naming, replacing
 from bearinglab.signals import sampling_rate
 
 VERSION = 1
+MAX_SAVED = 10**9  # bytes. A tensor that is a view of a signal would be spelled out in full
+BLOCK = 2**14  # rows of a CSV file that are written at once
 UNNAMED = "__xarray_dataarray_variable__"  # as xarray calls it, so that xr.load_dataarray opens our files too
 RESERVED = re.compile(r"_.*|[A-Z_]+|bearinglab_.*|scale_factor|add_offset|missing_value|coordinates|dtype|calendar")
 
@@ -38,6 +40,8 @@ def save(x: DataArray | Dataset, path: str | PathLike[str]) -> None:
     write = {".nc": _write_netcdf, ".csv": _write_csv, ".wav": _write_wav}.get(file.suffix.lower())
     if write is None:
         raise ValueError(f"Cannot save {file}. End its name in .nc, or for a signal in .csv or .wav.")
+    if x.nbytes > MAX_SAVED:
+        raise ValueError(f"Cannot save {file}. Its {x.nbytes / 1e9:,.1f} GB are over the limit of 1 GB. Save a part.")
     with replacing(file) as draft:
         try:
             write(x, draft)
@@ -154,16 +158,22 @@ def _rows(x: DataArray | Dataset) -> DataArray:
 
 
 def _write_csv(x: DataArray | Dataset, file: Path) -> None:
-    import pandas as pd
-
     rows = _rows(x)
     units = np.broadcast_to(rows["units"] if "units" in rows.coords else rows.attrs.get("units", ""), len(rows))
     names = (" ".join(str(name).split()) for name in rows[rows.dims[0]].values)
     headings = [as_text(f"{name} [{unit}]" if unit else name) for name, unit in zip(names, units, strict=True)]
-    frame = pd.DataFrame(rows.values.T.astype(float), rows["time"].values)
+    length, columns = rows.sizes["time"], [rows["time"].values, *rows.values]
+
+    def lines(some: slice) -> str:
+        cells = (map(repr, column[some].astype(float).tolist()) for column in columns)
+        return "\n".join(map(",".join, zip(*cells, strict=True))).replace("nan", "NaN") + "\n"
+
+    every = length // 1000 + 1
+    if every * len(lines(slice(None, None, every))) > 0.99 * MAX_BYTES:
+        raise ValueError(f"As text it would pass the {MAX_BYTES // 10**6} MB that bl.load reads. Save it as .nc.")
     with file.open("w", encoding="utf-8-sig", newline="") as text:  # without the mark, Excel garbles m/s²
         csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL).writerow(["time [s]", *headings])
-        frame.to_csv(text, header=False, lineterminator="\n", na_rep="NaN")
+        text.writelines(lines(slice(start, start + BLOCK)) for start in range(0, length, BLOCK))
 
 
 def _write_wav(x: DataArray | Dataset, file: Path) -> None:

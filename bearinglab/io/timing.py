@@ -38,6 +38,7 @@ def to_signal(table: Table, fs: float | None = None, time_unit: str | None = Non
     if time_unit == IGNORE:
         found.clocks, found.ramps = [], []
     _drop_empty_rows(found)
+    _refuse_totals(found.channels)
     rate, places = _timing(found, fs, time_unit)
     names, units = _names(found.channels), [column.unit for column in found.channels]
     values = _placed([column.values for column in found.channels], places)
@@ -150,6 +151,17 @@ def _drop_empty_rows(found: Roles) -> None:
         empty &= np.all([pd.isna(column.values) for column in found.channels], axis=0)
         for group in groups:
             group[:] = [column._replace(values=column.values[~empty]) for column in group]
+
+
+def _refuse_totals(channels: list[Column]) -> None:
+    """A spreadsheet's row of sums needs no label, and would pass for a last sample: a large one, like a knock."""
+
+    def ends_in_its_sum(values: np.ndarray) -> bool:
+        return values.size > 20 and values[-1] != 0 and abs(np.nansum(values[:-1]) / values[-1] - 1) < 1e-4
+
+    columns = [column.values for column in channels]
+    if all(map(ends_in_its_sum, columns)) and any(np.nanargmax(abs(values)) == values.size - 1 for values in columns):
+        raise ValueError("Its last row is the sum of all the others, not a sample. Delete that row.")
 
 
 def _placed(channels: list[np.ndarray], places: np.ndarray | None) -> np.ndarray:

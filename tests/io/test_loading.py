@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import bearinglab as bl
-from bearinglab.io import loading
+from bearinglab.io import files, loading
 
 INPUTS = Path(__file__).parent / "inputs"
 EXPECTED = list(csv.DictReader((INPUTS / "expected.csv").read_text(encoding="utf-8").splitlines()))
@@ -55,7 +55,7 @@ def test_what_is_no_file_or_too_large_is_refused(tmp_path, monkeypatch):
         bl.load([1, 2])
     with pytest.raises(ValueError, match="fs must be"):
         bl.load(INPUTS / "no_header.txt", fs=-1)
-    monkeypatch.setattr(loading, "MAX_BYTES", 1000)
+    monkeypatch.setattr(files, "MAX_BYTES", 1000)
     for source in (INPUTS / "plain.csv", io.BytesIO(bytes(2000))):
         with pytest.raises(ValueError, match="limit"):
             bl.load(source)

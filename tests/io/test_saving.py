@@ -89,6 +89,8 @@ def test_wav_is_neither_scaled_nor_clipped(tmp_path):
         ("x.wav", X.where(X < 2), "mend_gaps"),
         ("x.wav", bl.signal(X.values, fs=402.7), "402.7"),
         ("x.csv", X.to_dataset(name="x"), "Only a signal"),
+        ("x.csv", xr.DataArray(np.broadcast_to(np.pi, (300, 10**5)), {"time": range(10**5)}, ("c", "time")), "500 MB"),
+        ("x.nc", xr.DataArray(np.broadcast_to(0.0, (10**5, 10**5))), "limit of 1 GB"),
         ("x.mat", X, r"\.nc"),
     ],
 )

@@ -242,3 +242,10 @@ def test_an_oscilloscopes_settings_beside_the_units_are_no_channel(tmp_path):
     )
     x = bl.load(path)
     assert (x.channel.values.tolist(), x.units, bl.sampling_rate(x)) == (["CH1"], "Volt", 5000)
+
+
+def test_a_row_of_totals_with_no_label_is_no_sample():
+    with pytest.raises(ValueError, match="last row is the sum"):
+        load(table("x,y", *(np.append(values, values.sum().round(6)) for values in XY)), fs=FS)
+    square = np.resize([1, 1, -1, -1], 402)  # it ends in its sum by chance
+    np.testing.assert_array_equal(load(table("x", square), fs=FS)[0], square)
