@@ -11,11 +11,13 @@ from matplotlib.figure import Figure
 from threadpoolctl import threadpool_limits
 from traitlets import TraitError
 
+from bearinglab.explore.busy import Sign
 from bearinglab.explore.listen import Listen
 from bearinglab.explore.panel import Panel
 from bearinglab.explore.picture import Picture
 from bearinglab.explore.script import Script
 from bearinglab.explore.still import still
+from bearinglab.progress import watching
 
 
 class Explorer(widgets.VBox):
@@ -126,14 +128,14 @@ class Explorer(widgets.VBox):
         self._unpin = _button("Unpin", "Remove the pinned result", lambda: self.pin(False))
         self._unpin.disabled = True
         self._listen = [Listen(lambda: self.values[sound])] if sound else []
-        self._message, self._code = widgets.HTML(), widgets.HTML()
+        self._message, self._code, self._sign = widgets.HTML(), widgets.HTML(), Sign()
         buttons = [
             _button("Pin", "Keep this result in grey, to compare the next with", self.pin),
             self._unpin,
             _button("Reset" if self._paper is None else "Paper's settings", "Reset the controls", self.reset),
             *self._listen,
             *extras,
-            widgets.HTML("Working…", _dom_classes=["bl-sign"]),
+            self._sign,
         ]
         shown = [control for control in self.controls.values() if isinstance(control, widgets.DOMWidget)]
         self.children = [
@@ -162,6 +164,7 @@ class Explorer(widgets.VBox):
     def _refresh(self, _change: object = None) -> None:
         if self._holding:
             return
+        self._sign.restart()
         self.add_class("bl-busy")
         try:
             self._compute()
@@ -177,7 +180,8 @@ class Explorer(widgets.VBox):
 
     def _compute(self) -> None:
         run, settings = Script(self._given, earlier=self._script), self.settings
-        with threadpool_limits(1):  # on arrays this small, idle threads only take the CPU from drawing
+        # On arrays this small, idle threads only take the CPU from drawing.
+        with threadpool_limits(1), watching(self._sign.show):
             extra = self._analyse(run, **settings)
         self._script, self.values = run, settings | run.values | dict(extra or {})
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import qr
 
+from bearinglab.progress import report
 from bearinglab.separation.embedding import Layout
 from bearinglab.separation.objective import Factors, Objective
 
@@ -94,6 +95,7 @@ def fit_als(samples: np.ndarray, layout: Layout, start: Factors, ridge: float, i
     def record(model: CPTensor, _error: float) -> bool:
         a, b, c = model.factors
         losses.append(objective((a.T, b.T, c.T))[0])
+        report("CP-ALS, sweep", len(losses) - 1, iterations)
         return settled(losses, tol)
 
     _, (a, b, c) = parafac(
@@ -150,6 +152,7 @@ def _lbfgs(
         point, gradient = point + step, new_gradient
         values.append(value)
         losses.append(loss)
+        report("CP-WOPT, iteration", len(losses), iterations)
         if settled(values, tol):
             return point, losses, True
     return point, losses, False

@@ -23,3 +23,9 @@ def test_tssa(lab):
 
         page.get_by_role("button", name="Paper's settings").click()
         expect(code(page)).to_contain_text("bl.tssa(x, window=250, rank=20")
+
+        page.get_by_label("solver", exact=True).select_option("CP-ALS")
+        expect(page.locator(".bl-sign progress")).to_be_visible()
+        expect(page.locator(".bl-sign")).to_contain_text(re.compile(r"CP-ALS, sweep \d+ of at most 50"))
+        expect(code(page)).to_contain_text("solver='als'")
+        expect(page.locator(".bl-sign")).to_be_hidden()

@@ -7,6 +7,7 @@ from tensorly.decomposition import parafac
 from tensorly.tenalg import khatri_rao
 
 import bearinglab as bl
+from bearinglab.progress import watching
 from bearinglab.separation.embedding import Layout
 from bearinglab.separation.objective import Objective
 
@@ -81,3 +82,11 @@ def test_a_fit_says_whether_it_converged(solver):
     cut_short, whole = (bl.tssa(x, rank=4, solver=solver, iterations=n) for n in (3, 300))
     assert (cut_short.converged, cut_short.sizes["iteration"]) == (0, 3)
     assert whole.converged == 1
+
+
+@pytest.mark.parametrize("solver", ["wopt", "als"])
+def test_a_watcher_hears_of_every_iteration(solver):
+    heard = []
+    with watching(lambda what, done, most: heard.append((done, most))):
+        bl.tssa(bl.separation.paper_signal(length=900).signal, rank=4, solver=solver, iterations=3)
+    assert heard[-3:] == [(1, 3), (2, 3), (3, 3)]
