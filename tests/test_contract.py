@@ -9,6 +9,7 @@ import pytest
 import xarray as xr
 
 import bearinglab as bl
+from bearinglab.plot.style import label
 
 METHODS = {}
 for path in sorted(Path(__file__).parent.glob("*/methods.py")):
@@ -72,12 +73,10 @@ def test_channels_are_treated_apart_or_fused_and_never_chosen_in_silence(method,
 
 
 def test_every_public_method_is_here():
-    takes_a_signal = {name for name in bl.__all__ if next(iter(parameters(getattr(bl, name))), "") == "x"}
-    assert takes_a_signal - set(METHODS) == {"cross_spectrum", "sampling_rate", "save"}  # tested on their own
-
-
-def parameters(function):
-    return inspect.signature(function).parameters if inspect.isfunction(function) else ()
+    packages = bl, bl.tucker, bl.dictionary, bl.separation
+    public = {name for home in packages for name in home.__all__ if inspect.isfunction(getattr(home, name))}
+    tested_below = {"cross_spectrum", "sweep", "trend", "explain", "save", "restore", "load", "signal", "sampling_rate"}
+    assert public - set(METHODS) - tested_below == {"paper_signal", "paper_bearing"}  # which take no signal
 
 
 @pytest.mark.parametrize(
@@ -95,8 +94,19 @@ def test_functions_of_two_channels_or_of_many_records(x, change, unit, tmp_path)
     assert_close(bl.sweep(bl.spectrum, change(both), window=[500]).squeeze() / unit, bl.spectrum(both, window=500))
     life, same = (bl.trend([record], bearing="6205", rpm=1674) for record in (both, change(both)))
     assert_close(same["score"], life["score"])
+    assert same["explanation"].item() == bl.explain(bl.diagnose(both, bearing="6205", rpm=1674))
+    assert_close(bl.signal(change(both).values, fs=bl.sampling_rate(change(both))) / unit, both)
+    bl.save(change(both), tmp_path / "both.csv")
+    assert_close(bl.load(tmp_path / "both.csv") / unit, both)
     bl.save(change(both), tmp_path / "both.nc")
     xr.testing.assert_identical(bl.restore(tmp_path / "both.nc"), change(both))
+
+
+def test_channels_of_different_units_keep_their_own(x):
+    both = bl.signal([x, x[::-1]], fs=12_000, channels=["a", "v"]).assign_coords(units=("channel", ["g", "m/s"]))
+    results = bl.spectrum(both), bl.envelope(both, squared=True), bl.rms(both), bl.kurtogram(both)["kurtosis"]
+    labels = [label(result.sel(channel="v")) for result in (*results, bl.kurtosis(both))]
+    assert labels == ["amplitude (m/s)", "envelope ((m/s)²)", "RMS (m/s)", "spectral kurtosis", "kurtosis"]
 
 
 def test_results_survive_netcdf_and_remember_their_source(method, x, tmp_path):

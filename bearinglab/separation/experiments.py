@@ -7,7 +7,16 @@ from xarray import DataArray, Dataset
 
 from bearinglab import simulate
 from bearinglab.bearing import Bearing
-from bearinglab.signals import check_count, check_positive, check_range, checked, made_from, signal, standardised
+from bearinglab.signals import (
+    check_count,
+    check_positive,
+    check_range,
+    checked,
+    made_from,
+    scored,
+    signal,
+    standardised,
+)
 
 
 def paper_signal(
@@ -112,4 +121,4 @@ def similarity(sources: DataArray, truth: DataArray) -> DataArray:
     found = sources.transpose(..., "time").values.reshape(-1, truth.sizes["time"])
     found, true = standardised(found[np.ptp(found, axis=1) != 0]), standardised(truth.values)
     best = np.abs(true @ found.T).max(axis=-1, initial=0) / truth.sizes["time"]
-    return truth.isel(time=0, drop=True).copy(data=best).drop_attrs().rename("similarity")
+    return scored(truth, {"similarity": (best, "similarity")}, {})["similarity"]

@@ -1,5 +1,7 @@
 """The classic methods, for test_contract.py."""
 
+from xarray import DataArray
+
 import bearinglab as bl
 
 METHODS = {
@@ -15,6 +17,7 @@ METHODS = {
     "squared envelope spectrum": (lambda x: bl.envelope_spectrum(x, band=(2000, 6000), squared=True), 2),
     "line_ratio": (lambda x: bl.line_ratio(bl.envelope_spectrum(x), frequency=100), 0),
     "kurtogram": (lambda x: bl.kurtogram(x)["kurtosis"], 0),
+    "best_band": (lambda x: DataArray(list(bl.best_band(bl.kurtogram(x)["kurtosis"])), attrs=x.attrs), 0),
     "emd": (lambda x: bl.emd(x, n_modes=2), 1),
     "hilbert_spectrum": (lambda x: bl.hilbert_spectrum(x, n_modes=2, bins=8, columns=8), 1),
     "infogram": (lambda x: bl.infogram(x)["mean"], 0),
