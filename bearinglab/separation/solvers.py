@@ -96,7 +96,7 @@ def fit_als(samples: np.ndarray, layout: Layout, start: Factors, ridge: float, i
         a, b, c = model.factors
         losses.append(objective((a.T, b.T, c.T))[0])
         report("CP-ALS, sweep", len(losses) - 1, iterations)
-        return settled(losses, tol)
+        return settled(losses, tol)  # tensorly stops at True, but not at NumPy's
 
     _, (a, b, c) = parafac(
         np.nan_to_num(tensor, copy=True),
@@ -160,7 +160,7 @@ def _lbfgs(
 
 def settled(values: list[float], tol: float) -> bool:
     """Whether the last few iterations lowered the loss, on average, by less than `tol` of that of no model at all."""
-    return len(values) > PATIENCE and abs(values[-1 - PATIENCE] - values[-1]) < PATIENCE * tol / 2
+    return len(values) > PATIENCE and bool(abs(values[-1 - PATIENCE] - values[-1]) < PATIENCE * tol / 2)
 
 
 def _pack(factors: tuple[np.ndarray, ...]) -> np.ndarray:
