@@ -113,9 +113,9 @@ def raised(x: DataArray, power: float) -> DataArray:
 
 def unitless(x: DataArray) -> DataArray:
     """`x` without its unit and the name of its quantity, which do not hold for a result that is a pure number."""
-    x = x.drop_vars("units", errors="ignore")
-    x.attrs = made_from(x, units=None, long_name=None)
-    return x
+    bare = x.drop_vars("units", errors="ignore").copy(deep=False)
+    bare.attrs = made_from(x, units=None, long_name=None)
+    return bare
 
 
 def standardised(samples: np.ndarray) -> np.ndarray:

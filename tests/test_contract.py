@@ -54,6 +54,24 @@ def test_the_input_is_left_alone(method, x):
     xr.testing.assert_identical(x, before)
 
 
+@pytest.mark.parametrize(
+    ("make", "use"),
+    [
+        (bl.spectrum, lambda lines: bl.line_ratio(lines, frequency=100)),
+        (bl.spectrogram_tensor, bl.lrantd),
+        (lambda x: bl.lrantd(bl.spectrogram_tensor(x)), bl.fused_spectrum),
+        (lambda x: bl.tssa(x, rank=4), lambda fit: bl.separation.regroup(fit, groups=[[1]])),
+        (lambda x: bl.ukf_dictionary(x, steps=1), lambda model: bl.dictionary.prune(model, keep=9)),
+        (lambda x: bl.emd(x, n_modes=2), bl.hilbert_spectrum),
+    ],
+)
+def test_a_result_that_is_passed_on_is_left_alone_too(x, make, use):
+    made = make(x)
+    before = made.copy(deep=True)
+    use(made)
+    xr.testing.assert_identical(made, before)
+
+
 def test_a_lone_channel_is_as_good_as_none(method, x):
     assert_close(method[0](x.expand_dims(channel=["only"])).squeeze(), method[0](x).squeeze())
 
