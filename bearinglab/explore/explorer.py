@@ -8,7 +8,6 @@ from typing import Any
 
 import ipywidgets as widgets
 from matplotlib.figure import Figure
-from threadpoolctl import threadpool_limits
 from traitlets import TraitError
 
 from bearinglab.explore.busy import Sign
@@ -18,6 +17,7 @@ from bearinglab.explore.picture import Picture
 from bearinglab.explore.script import Script
 from bearinglab.explore.still import still
 from bearinglab.progress import watching
+from bearinglab.threads import one_thread
 
 
 class Explorer(widgets.VBox):
@@ -180,8 +180,7 @@ class Explorer(widgets.VBox):
 
     def _compute(self) -> None:
         run, settings = Script(self._given, earlier=self._script), self.settings
-        # On arrays this small, idle threads only take the CPU from drawing.
-        with threadpool_limits(1), watching(self._sign.show):
+        with one_thread(), watching(self._sign.show):
             extra = self._analyse(run, **settings)
         self._script, self.values = run, settings | run.values | dict(extra or {})
 

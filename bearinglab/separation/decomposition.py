@@ -8,6 +8,7 @@ from bearinglab.separation.grouping import Groups, check_grouping, middle_freque
 from bearinglab.separation.objective import Objective
 from bearinglab.separation.solvers import Fit, fit_als, fit_ssa, fit_wopt, random_start, ssa_start
 from bearinglab.signals import check_choice, check_count, check_range, checked, made_from, one_channel, unitless
+from bearinglab.threads import one_thread
 
 RANK = 20
 MAX_RANK = 64
@@ -17,6 +18,7 @@ SOLVERS = ("wopt", "als", "ssa")
 STARTS = {"ssa": ssa_start, "random": random_start}
 
 
+@one_thread()
 def tssa(
     x: DataArray,
     *,

@@ -7,6 +7,7 @@ import xarray as xr
 from xarray import DataArray, Dataset
 
 from bearinglab.signals import check_choice, check_count, check_result, made_from
+from bearinglab.threads import one_thread
 from bearinglab.tucker.compression import Tucker, compress
 from bearinglab.tucker.solvers import fit_compressed, fit_tensorly
 
@@ -15,6 +16,7 @@ MAX_MODE = 4096  # frequencies, and slices: each has a Gram matrix
 MAX_STORED = 2**25  # values that tensorly may be given; it needs about 30 bytes for each
 
 
+@one_thread()
 def lrantd(
     tensor: DataArray,
     *,
