@@ -41,11 +41,11 @@ def spectrum(x: DataArray, *, window: int | None = None, overlap: float = 0.9, p
     """
     x, fs = checked(x)
     frames = _Frames(x.sizes["time"], window, overlap, pad)
-    amplitude = np.empty((*x.shape[:-1], frames.n_fft // 2 + 1))
+    power = np.zeros((*x.shape[:-1], frames.n_fft // 2 + 1))
     for row in np.ndindex(x.shape[:-1]):
-        power = sum((np.abs(lines) ** 2).sum(axis=0) for lines in frames.spectra(x.values[row]))
-        amplitude[row] = np.sqrt(power / frames.count)
-    return frames.labelled(amplitude, x, fs)
+        for lines in frames.spectra(x.values[row]):
+            power[row] += (np.abs(lines) ** 2).sum(axis=0)
+    return frames.labelled(power, x, fs)
 
 
 def cross_spectrum(x: DataArray, *, window: int | None = None, overlap: float = 0.9, pad: int = 4) -> DataArray:
@@ -66,7 +66,7 @@ def cross_spectrum(x: DataArray, *, window: int | None = None, overlap: float = 
     frames = _Frames(x.sizes["time"], window, overlap, pad)
     pairs = zip(frames.spectra(x.values[0]), frames.spectra(x.values[1]), strict=True)
     cross_power = sum((first * second.conj()).sum(axis=0) for first, second in pairs)
-    return frames.labelled(np.sqrt(np.abs(cross_power) / frames.count), x.isel({x.dims[0]: 0}, drop=True), fs)
+    return frames.labelled(np.abs(cross_power), x.isel({x.dims[0]: 0}, drop=True), fs)
 
 
 def line_ratio(
@@ -112,7 +112,7 @@ class _Frames:
         if window is not None:
             check_count("window", window, least=4, most=length, limit="the signal's length")
         check_range("overlap, a share of the window,", overlap, 0, 0.99)
-        self.taper = np.ones(length) if window is None else np.hanning(window + 1)[:-1]
+        self.taper = np.broadcast_to(1.0, length) if window is None else np.hanning(window + 1)[:-1]
         size = len(self.taper)
         self.hop = max(1, round(size * (1 - overlap)))
         self.count = (length - size) // self.hop + 1
@@ -120,16 +120,21 @@ class _Frames:
         self.settings = {"window": window, "overlap": None if window is None else overlap, "pad": pad}
 
     def spectra(self, samples: np.ndarray) -> Iterator[np.ndarray]:
-        """The frames' complex amplitudes, a batch at a time."""
+        """The frames' Fourier transforms, a batch at a time."""
         frames = sliding_window_view(samples, len(self.taper))[:: self.hop]
-        step, gain = max(1, BLOCK // self.n_fft), 2 * self.taper / self.taper.sum()
+        step = max(1, BLOCK // self.n_fft)
         for start in range(0, len(frames), step):
             batch = frames[start : start + step]
-            yield fft.rfft((batch - batch.mean(axis=1, keepdims=True)) * gain, self.n_fft)
+            batch = batch - batch.mean(axis=1, keepdims=True)
+            batch *= self.taper
+            yield fft.rfft(batch, self.n_fft)
 
-    def labelled(self, amplitude: np.ndarray, x: DataArray, fs: float) -> DataArray:
+    def labelled(self, power: np.ndarray, x: DataArray, fs: float) -> DataArray:
+        """The amplitude for the `power` of all frames together, which it overwrites."""
+        amplitude = np.sqrt(power, out=power)
+        amplitude *= 2 / self.taper.sum() / np.sqrt(self.count)
         if self.n_fft % 2 == 0:
             amplitude[..., -1] /= 2  # the line at half the rate has no twin at a negative frequency
-        freq = freq_axis(np.arange(amplitude.shape[-1]) * fs / self.n_fft)
+        freq = freq_axis(np.arange(amplitude.shape[-1], dtype=float) * fs / self.n_fft)
         attrs = made_from(x, long_name="amplitude", **self.settings)
         return DataArray(amplitude, {**timeless_coords(x), "freq": freq}, (*x.dims[:-1], "freq"), "amplitude", attrs)
