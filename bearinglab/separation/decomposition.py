@@ -11,6 +11,7 @@ from bearinglab.signals import check_choice, check_count, check_range, checked, 
 from bearinglab.threads import one_thread
 
 RANK = 20
+TOL, LONG = 1e-5, 2**16  # past so many samples, the default tolerance grows with the length
 MAX_RANK = 64
 MAX_WORK = 16_000_000  # samples times terms, or with gaps samples times pairs of terms
 MAX_STORED = 2**24  # entries of the tensor that tensorly is given
@@ -32,7 +33,7 @@ def tssa(
     start: str = "ssa",
     ridge: float = 1.5e-3,
     iterations: int = 300,
-    tol: float = 1e-5,
+    tol: float | None = None,
     seed: int = 0,
 ) -> Dataset:
     """Split one channel into `sources(source, time)`, the strongest first, and a `residual`. They add up to `x`.
@@ -57,6 +58,7 @@ def tssa(
         The first guess, "ssa" or "random", and the charge on the squares of the factors. The paper has no ridge.
     iterations, tol
         The fit has converged when an iteration explains less than `tol` of the tensor's energy, on average over ten.
+        By default that is 1e-5, and more in proportion past 65,536 samples, where each iteration costs more.
 
     Examples
     --------
@@ -67,6 +69,7 @@ def tssa(
     """
     x, fs = checked(x, gaps=True)
     x = one_channel(x)
+    tol = TOL * max(1, x.size / LONG) if tol is None else tol
     _check_settings(solver, start, ridge, iterations, tol, seed)
     layout = lay_out(x, window, segments, delay)
     if solver == "ssa":
