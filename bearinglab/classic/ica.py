@@ -9,7 +9,8 @@ from bearinglab.classic.modes import emd
 from bearinglab.signals import check_count, checked, made_from, one_channel, standardised
 
 ITERATIONS = 200
-MAX_VALUES = 25_000_000  # views times samples; scikit-learn holds several copies
+FITTED = 2**17  # samples, drawn at random, that the unmixing is learned from: it takes no account of their order
+MAX_VALUES = 25_000_000  # views times samples
 
 
 def fast_ica(x: DataArray, *, n_sources: int = 2, window: int | None = None, seed: int = 0) -> DataArray:
@@ -78,7 +79,8 @@ def _unmix(views: np.ndarray, n_sources: int, seed: int) -> tuple[np.ndarray, bo
     check_count("n_sources", n_sources, most=distinct, limit="the number of different views")
     ica = FastICA(n_sources, max_iter=ITERATIONS, random_state=seed)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # the result says so instead
-        sources = ica.fit_transform(views.T).T
+        ica.fit(views.T[np.random.default_rng(seed).permutation(views.shape[1])[:FITTED]])
+    sources = standardised(ica.components_ @ views)
     signs = np.where(ica.mixing_.sum(axis=0) < 0, -1, 1)
     order = np.argsort(-np.linalg.norm(ica.mixing_, axis=0))
     return (signs[:, None] * sources)[order], ica.n_iter_ < ITERATIONS
