@@ -148,7 +148,7 @@ def _draw_convergence(ax: Axes, fit: Dataset, rival: Dataset | None, pinned: dic
 def _outcome(fit: Dataset, rival: Dataset | None) -> str:
     return "; ".join(
         f"{SOLVERS[each.attrs['solver']]}: error {np.sqrt(2 * each['loss'].values[-1]):.3f}, "
-        f"{'converged' if each.attrs['converged'] else 'not converged'} at step {each.sizes['iteration']}"
+        f"{'converged' if each.attrs['converged'] else 'not converged'} at iteration {each.sizes['iteration']}"
         for each in (fit, rival)
         if each is not None
     )

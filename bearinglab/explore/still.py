@@ -14,11 +14,11 @@ from bearinglab.plot.style import COLORS, plain
 def still(panels: Sequence[Panel], values: Mapping[str, Any], fig: Figure | None = None) -> Figure:
     """Draw the panels, two to a row, with their titles, notes and marks."""
     rows = -(-len(panels) // 2)
-    fig = Figure((10, 3.1 * rows), layout="constrained") if fig is None else fig
-    for place, panel in enumerate(panels, 1):
+    notes = [textwrap.wrap(panel.note(**needs(panel.note, values)), 62) for panel in panels]
+    fig = Figure((10, 3 * rows + 0.17 * max(map(len, notes))), layout="constrained") if fig is None else fig
+    for place, (panel, note) in enumerate(zip(panels, notes, strict=True), 1):
         ax = fig.add_subplot(rows, 2, place)
         panel.draw(ax=ax, **needs(panel.draw, values))
-        note = textwrap.wrap(panel.note(**needs(panel.note, values)), 62)
         ax.set_title(plain("\n".join([panel.title, *note])), loc="left", size="medium", pad=26)
         for box in panel.marks(**needs(panel.marks, values)):
             edges = (*ax.get_xlim(), *ax.get_ylim())
