@@ -5,6 +5,7 @@ import os
 import re
 import secrets
 import shutil
+import socket
 import subprocess
 import sys
 import time
@@ -66,7 +67,7 @@ def serve(folder):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(values))
     env = os.environ | {f"JUPYTER_{name.upper()}_DIR": str(home / name) for name in ("config", "data", "runtime")}
-    options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0", "--expose-app-in-browser"]
+    options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={_free_port()}", "--expose-app-in-browser"]
     options += ["--LabApp.extension_manager=readonly"]  # the usual one asks PyPI
     with (folder / "server.log").open("w") as log:
         server = subprocess.Popen([sys.executable, "-m", "jupyterlab", *options], cwd=folder, env=env, stderr=log)
@@ -114,6 +115,12 @@ def point(page, title, across, down):
 
 def code(page):
     return page.locator(".bl-explorer pre")
+
+
+def _free_port():
+    """Jupyter Server 2.17 would take port 0 at its word."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 def _wait_for(runtime, server):
