@@ -15,6 +15,9 @@ from scaling import process_megabytes
 
 import bearinglab as bl
 
+SLIDERS = {"bearing": "rpm", "envelope": "band", "lrantd": "patterns", "prewhiten": "order", "dictionary": "step"}
+SLIDERS |= {"tssa": "rank", "life": "record", "recording": "trim"}
+
 
 def positions(control):
     """Up to five values from one end of a control to the other."""
@@ -22,9 +25,11 @@ def positions(control):
         values = [option[1] if isinstance(option, tuple) else option for option in control.options]
         values = [values[round(place)] for place in np.linspace(0, len(values) - 1, min(len(values), 5))]
         return [(low, values[-1]) for low in values[:-1]] if isinstance(control.index, tuple) else values
-    if hasattr(control, "min") and not isinstance(control.value, tuple):
-        values = np.linspace(control.min, control.max, 5)
-        return [type(control.value)(value) for value in (control.base**values if hasattr(control, "base") else values)]
+    if hasattr(control, "min"):
+        values = np.linspace(control.min, control.max, 5).tolist()
+        if isinstance(control.value, tuple):
+            return [(low, control.max) for low in values[:-1]]
+        return [type(control.value)(value) for value in values]
     return [not control.value] if isinstance(control.value, bool) else []
 
 
@@ -64,8 +69,8 @@ def leaks(name, slider):
 
 if __name__ == "__main__":
     if "--leaks" in sys.argv:
-        for case in (("envelope", "band"), ("lrantd", "patterns"), ("dictionary", "step"), ("bearing", "rpm")):
-            leaks(*case)
+        for name in bl.explore.__all__:
+            leaks(name, SLIDERS[name])
     else:
         for name in bl.explore.__all__:
             explorer = getattr(bl.explore, name)()

@@ -13,13 +13,14 @@ def ends(control):
             return [(values[0], values[1]), (values[-1], values[-1])]
         return [values[0], values[-1]] if values else []
     if hasattr(control, "min"):
-        low, high = (control.base**end if hasattr(control, "base") else end for end in (control.min, control.max))
+        low, high = control.min, control.max
         return [(low, high)] if isinstance(control.value, tuple) else [low, high]
     return [not control.value] if isinstance(control.value, bool) else []
 
 
-@pytest.mark.parametrize("name", sorted(set(bl.explore.__all__) - {"recording"}))
-def test_both_ends(name):
+@pytest.mark.parametrize("name", bl.explore.__all__)
+def test_both_ends(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # the recording explorer offers the files that it finds
     explorer = getattr(bl.explore, name)()
     assert isinstance(explorer, Explorer)
     for setting, control in explorer.controls.items():
