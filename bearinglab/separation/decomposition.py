@@ -85,13 +85,13 @@ def tssa(
     if solver == "ssa":
         fit = fit_ssa(samples, layout, rank, rng)
     else:
-        # float32 is twice as quick, and resolves a loss to about 1e-7.
-        objective = Objective(samples.astype(np.float32 if solver == "wopt" and tol > 1e-6 else float), layout)
+        samples = samples.astype(np.float32 if tol > 1e-6 else float)  # twice as quick, and resolves a loss to 1e-7
+        objective = Objective(samples, layout)
         first = STARTS[start](objective, rank, rng)
         if solver == "wopt":
             fit = fit_wopt(objective, first, float(ridge), iterations, tol)
         else:
-            fit = fit_als(samples, layout, first, ridge, iterations, tol)
+            fit = fit_als(samples, layout, first, float(ridge), iterations, tol)
 
     result = _labelled(fit, layout, x, fs, norm * deviation)
     shape = {"window": layout.window, "rank": rank, "segments": layout.segments, "delay": delay, "mean": mean}

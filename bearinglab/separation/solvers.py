@@ -89,7 +89,7 @@ def fit_als(samples: np.ndarray, layout: Layout, start: Factors, ridge: float, i
 
     tensor = layout.tensor(samples)
     known = np.isfinite(tensor)
-    first = CPTensor((np.ones(len(start[0])), [factor.T.copy() for factor in start]))
+    first = CPTensor((np.ones(len(start[0]), samples.dtype), [factor.T.copy() for factor in start]))
     objective, losses = Objective(samples, layout), []
 
     def record(model: CPTensor, _error: float) -> bool:
@@ -104,8 +104,8 @@ def fit_als(samples: np.ndarray, layout: Layout, start: Factors, ridge: float, i
         n_iter_max=iterations,
         init=first,
         tol=0,
-        l2_reg=ridge + 1e-12,  # tensorly fails on a singular matrix
-        mask=None if known.all() else known.astype(float),
+        l2_reg=ridge + 100 * float(np.finfo(samples.dtype).eps),  # tensorly fails on a singular matrix
+        mask=None if known.all() else known.astype(samples.dtype),
         return_errors=True,
         callback=record,
     )[0]
