@@ -18,7 +18,7 @@ from bearinglab.signals import (
     timeless_coords,
 )
 
-MAX_SAMPLES = 4_000_000  # over all channels; every mode is as large as the signal
+MAX_SAMPLES = 3_500_000  # over all channels: what 2 GB allow, since every mode is as large as the signal
 MAX_MODES = 24
 
 

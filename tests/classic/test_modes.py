@@ -29,5 +29,5 @@ def test_a_ramp_has_no_mode_but_itself():
 
 
 def test_a_signal_past_the_limit_is_refused():
-    with pytest.raises(ValueError, match="at most 4,000,000"):
-        bl.emd(bl.signal(np.arange(4_000_001), fs=1))
+    with pytest.raises(ValueError, match="at most 3,500,000"):
+        bl.emd(bl.signal(np.arange(3_500_001), fs=1))
