@@ -108,6 +108,10 @@ def speed():
         )
         plain = partial(job, ridge=0, tol=1e-8)  # tensorly's own loss, followed to the end
         print(f"  no ridge: error {(2 * plain().loss[-1]) ** 0.5:.4f}, {theirs / seconds(plain, 2):.0f} times as fast")
+        truth = paper_signal(seed=seed, repeat=repeat).components
+        print(
+            "  shock: {:.2f}; with no ridge {:.2f}".format(*(similarity(f().sources, truth)[0] for f in (job, plain)))
+        )
 
 
 def sizes():

@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import dask
 import xarray as xr
 from distributed import Client, LocalCluster
 from threadpoolctl import threadpool_limits
@@ -37,9 +38,13 @@ def workers(repeats=3):
         ProcessPoolExecutor(1) as one,
         ProcessPoolExecutor(2) as two,
         LocalCluster(n_workers=2, **local) as cluster,
-        Client(cluster) as dask,
+        Client(cluster) as trimming,
+        dask.config.set({"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None}),
+        LocalCluster(n_workers=2, **local) as other_cluster,
+        Client(other_cluster) as keeping,
     ):
-        pools = {"no executor": None, "one process": one, "two processes": two, "two Dask workers": dask}
+        pools = {"no executor": None, "one process": one, "two processes": two, "two Dask workers": trimming}
+        pools["two Dask workers that keep their memory"] = keeping
         alone, times, own = trend(PATHS), {name: [] for name in pools}, {}
         for name in [*pools] * repeats:
             took, own[name], life = by_the_clock(pools[name])
