@@ -110,9 +110,8 @@ class Lines:
         distance = (freq - at[nearest]) / np.maximum(reach[nearest], step)
         left = peaks.take(nearest, axis=1) * (-2 / (1 + distance**2)).astype(np.float32)
         left += self.power
-        return Lines(
-            self.spectra, np.minimum(left.clip(min=1, out=left), self.power, out=left)
-        )  # down to the floor, and never up to it
+        np.minimum(left.clip(min=1, out=left), self.power, out=left)  # down to the floor, and never up to it
+        return Lines(self.spectra, left)
 
     def _candidates(self, low: float, high: float, spread: float, harmonics: np.ndarray) -> np.ndarray:
         if spread:

@@ -11,8 +11,8 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import dask
+import numpy as np
 import xarray as xr
 from distributed import Client, LocalCluster
 from threadpoolctl import threadpool_limits
@@ -31,17 +31,21 @@ def by_the_clock(executor):
     return time.perf_counter() - start, time.process_time() - own, life
 
 
+def untrimmed(settings):
+    with dask.config.set({"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None}):
+        return LocalCluster(n_workers=2, **settings)
+
+
 def workers(repeats=3):
     """The kinds take turns, so that a busy spell slows them all. Each pool's first run only starts it."""
-    local = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1, "silence_logs": 50}
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1, "silence_logs": 50}
     with (
         ProcessPoolExecutor(1) as one,
         ProcessPoolExecutor(2) as two,
-        LocalCluster(n_workers=2, **local) as cluster,
-        Client(cluster) as trimming,
-        dask.config.set({"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None}),
-        LocalCluster(n_workers=2, **local) as other_cluster,
-        Client(other_cluster) as keeping,
+        untrimmed(local) as first,  # before the other, which leaves its setting in this process's environment
+        LocalCluster(n_workers=2, **local) as second,
+        Client(first) as keeping,
+        Client(second) as trimming,
     ):
         pools = {"no executor": None, "one process": one, "two processes": two, "two Dask workers": trimming}
         pools["two Dask workers that keep their memory"] = keeping
